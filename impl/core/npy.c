@@ -1,0 +1,129 @@
+#include "impl/core/npy.h"
+
+#include "impl/core/support.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { HEADER_BYTES = 128, PREAMBLE_BYTES = 10, LONGEST_HEADER = 4096 };
+
+static int64_t item_size(const char *type) {
+  return strtol(type + 2, NULL, 10);
+}
+
+/* What follows `'key':` in the header's Python literal, or an empty string. */
+static const char *value_of(const char *header, const char *key) {
+  const char *found = strstr(header, key);
+  if (!found)
+    return "";
+  found += strlen(key);
+  return found + strspn(found, "': ");
+}
+
+static bool parse_shape(som_npy *array, const char *text) {
+  int64_t sizes[2] = {0, 1};
+  if (*text++ != '(')
+    return false;
+  for (int axis = 0; axis == 0 || *text != ')'; axis++) {
+    char *end = NULL;
+    int64_t size = strtoll(text, &end, 10);
+    if (axis == 2 || end == text || size < 0)
+      return false;
+    sizes[axis] = size;
+    text = end + strspn(end, "L, ");
+  }
+  array->rows = sizes[0];
+  array->columns = sizes[1];
+  return true;
+}
+
+static bool parse(som_npy *array, const char *path, som_error *error) {
+  const unsigned char *bytes = array->mapping;
+  if (array->mapped_bytes < 16 || memcmp(bytes, "\x93NUMPY", 6) != 0)
+    return som_fail(error, "%s: not a .npy file", path);
+  size_t start = bytes[6] == 1 ? PREAMBLE_BYTES : PREAMBLE_BYTES + 2;
+  size_t length = bytes[8] | (size_t)bytes[9] << 8;
+  if (length >= LONGEST_HEADER || start + length > array->mapped_bytes || (start + length) % 8)
+    return som_fail(error, "%s: the .npy header is damaged", path);
+  char header[LONGEST_HEADER] = "";
+  memcpy(header, bytes + start, length);
+
+  const char *type = value_of(header, "descr");
+  if (strlen(type) < 4 || !strchr("<>|", type[0]) || !strchr("fiub", type[1]) ||
+      !strchr("1248", type[2]) || type[3] != '\'')
+    return som_fail(error, "%s: the array does not hold plain numbers; save it as float32", path);
+  memcpy(array->type, type, 3);
+  array->column_major = *value_of(header, "fortran_order") == 'T';
+  if (!parse_shape(array, value_of(header, "shape")))
+    return som_fail(error, "%s: the array must have one or two dimensions", path);
+  double needed = (double)array->rows * (double)array->columns * (double)item_size(array->type);
+  if (needed > (double)(array->mapped_bytes - start - length))
+    return som_fail(error, "%s: the file is shorter than its header says", path);
+  array->values = bytes + start + length;
+  return true;
+}
+
+bool som_npy_open(som_npy *array, const char *path, som_error *error) {
+  *array = (som_npy){0};
+  struct stat status;
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0)
+    return som_fail(error, "%s: %s", path, strerror(errno));
+  /* Populated now, so that no page is read from disk while a clock runs. */
+  void *mapping = fstat(file, &status) == 0 ? mmap(NULL, (size_t)status.st_size, PROT_READ,
+                                                   MAP_PRIVATE | MAP_POPULATE, file, 0)
+                                            : MAP_FAILED;
+  close(file);
+  if (mapping == MAP_FAILED)
+    return som_fail(error, "%s: empty, or not a file that can be mapped into memory", path);
+  array->mapping = mapping;
+  array->mapped_bytes = (size_t)status.st_size;
+  if (parse(array, path, error))
+    return true;
+  som_npy_close(array);
+  return false;
+}
+
+bool som_npy_open_as(som_npy *array, const char *path, const char *type, int64_t count,
+                     som_error *error) {
+  if (!som_npy_open(array, path, error))
+    return false;
+  if (strcmp(array->type, type) == 0 && !array->column_major &&
+      array->rows * array->columns >= count)
+    return true;
+  som_npy_close(array);
+  return som_fail(error, "%s: expected %" PRId64 " values of type %s in C order", path, count,
+                  type);
+}
+
+void som_npy_close(som_npy *array) {
+  if (array->mapping)
+    munmap(array->mapping, array->mapped_bytes);
+  *array = (som_npy){0};
+}
+
+bool som_npy_write(const char *path, const char *type, int64_t rows, int64_t columns,
+                   const void *values, som_error *error) {
+  char second[24] = "", text[HEADER_BYTES];
+  if (columns)
+    snprintf(second, sizeof second, " %" PRId64, columns);
+  snprintf(text, sizeof text, "{'descr': '%s', 'fortran_order': False, 'shape': (%" PRId64 ",%s)}",
+           type, rows, second);
+  FILE *file = fopen(path, "wbe");
+  if (!file)
+    return som_fail(error, "%s: %s", path, strerror(errno));
+  int length = HEADER_BYTES - PREAMBLE_BYTES;
+  size_t count = (size_t)(rows * som_max(columns, 1));
+  bool written = fprintf(file, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, length, 0, length - 1, text) > 0 &&
+                 (count == 0 || fwrite(values, (size_t)item_size(type), count, file) == count);
+  if (fclose(file) != 0 || !written)
+    return som_fail(error, "%s: %s", path, strerror(errno));
+  return true;
+}

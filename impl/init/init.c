@@ -1,0 +1,61 @@
+#include "impl/init/init.h"
+
+#include "impl/core/data.h"
+#include "impl/core/grid.h"
+#include "impl/core/random.h"
+#include "impl/core/support.h"
+
+#include <stdlib.h>
+
+enum { STREAM_SAMPLE = 1, STREAM_RANDOM };
+
+bool som_init_sample(const som_data *data, som_grid grid, uint64_t seed, float *codebook,
+                     som_error *error) {
+  int64_t *drawn = som_allocate(data->rows, sizeof *drawn, error);
+  if (!drawn)
+    return false;
+  som_random random = som_random_stream(seed, STREAM_SAMPLE);
+  int64_t nodes = som_grid_nodes(grid);
+  for (int64_t node = 0; node < nodes; node++) {
+    if (node % data->rows == 0)
+      som_random_draw(&random, drawn, data->rows, som_min(data->rows, nodes - node));
+    som_data_expand(data, drawn[node % data->rows], codebook + node * data->dims);
+  }
+  free(drawn);
+  return true;
+}
+
+void som_data_bounds(const som_data *data, float *least, float *greatest) {
+  som_data_expand(data, 0, least);
+  som_data_expand(data, 0, greatest);
+  for (int64_t index = 1; index < data->rows; index++) {
+    som_row row = som_data_row(data, index);
+    for (int64_t entry = 0; entry < row.count; entry++) {
+      int64_t column = som_row_column(row, entry);
+      float value = row.values[entry];
+      least[column] = value < least[column] ? value : least[column];
+      greatest[column] = value > greatest[column] ? value : greatest[column];
+    }
+  }
+  /* A sparse column is taken to have a zero somewhere. */
+  for (int64_t column = 0; data->row_starts && column < data->dims; column++) {
+    least[column] = fminf(least[column], 0);
+    greatest[column] = fmaxf(greatest[column], 0);
+  }
+}
+
+bool som_init_random(const som_data *data, som_grid grid, uint64_t seed, float *codebook,
+                     som_error *error) {
+  float *least = som_allocate(2 * data->dims, sizeof *least, error);
+  if (!least)
+    return false;
+  float *greatest = least + data->dims;
+  som_data_bounds(data, least, greatest);
+  som_random random = som_random_stream(seed, STREAM_RANDOM);
+  for (int64_t index = 0; index < som_grid_nodes(grid) * data->dims; index++) {
+    double low = least[index % data->dims], high = greatest[index % data->dims];
+    codebook[index] = (float)(low + (high - low) * som_random_uniform(&random));
+  }
+  free(least);
+  return true;
+}

@@ -1,0 +1,129 @@
+/* The one interface that every variant fills. The worker owns the schedule and the clock, and
+ * the harness owns the first codebook and the judgement of the last. */
+#ifndef SOM_H
+#define SOM_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define SOM_MAX_STIMULI 32
+#define SOM_MAX_OPTIONS 16
+#define SOM_LEAST_DENOMINATOR 1e-20
+
+/* `unsupported` means "cannot run here or on this problem", which skips a cell and fails none. */
+typedef struct {
+  bool unsupported;
+  char message[512];
+} som_error;
+
+typedef struct {
+  int32_t width, height;
+  bool hex, toroid;
+} som_grid;
+
+typedef struct {
+  double first, last;
+} som_range;
+
+/* Exactly one of `epochs` and `steps` is positive. */
+typedef struct {
+  som_grid grid;
+  bool online, manhattan, bubble, cutoff, exponential;
+  double width;
+  som_range radius, rate;
+  int64_t epochs, steps, stimuli;
+} som_config;
+
+/* Row-major, or compressed sparse rows when `row_starts` is set. */
+typedef struct {
+  int64_t rows, dims;
+  const float *values;
+  const int64_t *row_starts;
+  const int32_t *columns;
+} som_data;
+
+typedef struct {
+  char name[32], value[96];
+} som_option;
+
+/* Holds no pointer, so ranks receive it whole and no setting can be left behind. */
+typedef struct {
+  som_config config;
+  int64_t rows, dims;
+  int device;
+  som_option options[SOM_MAX_OPTIONS];
+} som_problem;
+
+/* With q four times the squared grid distance, h is exp(-q * falloff) up to `reach`, then 0. */
+typedef struct {
+  som_grid grid;
+  int64_t reach;
+  double falloff;
+} som_neighbourhood;
+
+/* DISTANCE is used only where distances have a kernel of their own; otherwise they are in BMU. */
+typedef enum {
+  SOM_PHASE_DISTANCE,
+  SOM_PHASE_BMU,
+  SOM_PHASE_UPDATE,
+  SOM_PHASE_COMMUNICATION,
+  SOM_PHASE_COUNT
+} som_phase;
+
+/* One batch epoch, or one online step over `rows`. `phases` is set only in untimed runs, where
+ * the engine adds seconds to it and may wait for its device to do so. */
+typedef struct {
+  som_neighbourhood neighbourhood;
+  double rate;
+  int64_t count, rows[SOM_MAX_STIMULI];
+  double *phases;
+} som_step;
+
+/* Partial sums in host memory. Their layout is the engine's own; they add element by element. */
+typedef struct {
+  enum { SOM_FLOAT32, SOM_FLOAT64 } type;
+  int64_t length;
+  void *values;
+} som_sums;
+
+/* What an engine says about how it runs. It may update them for as long as it lives. */
+typedef struct {
+  char device[128], bus[32], library[160], memory[16];
+  bool shared_gpu, oversubscribed;
+  int64_t reduce_bytes, broadcast_bytes;
+} som_facts;
+
+/* A run is: wait, upload, write_codebook, prepare, the steps, read_codebook, release. Hooks may
+ * queue work and return; those that read wait for it. A hook marked optional may be NULL. */
+typedef struct som_variant {
+  const char *name;
+  bool manhattan;
+  int (*device_count)(void); /* optional: GPUs in sight */
+
+  /* Untimed: contexts and compilation. `destroy` also follows a failed create that set *engine. */
+  bool (*create)(void **engine, const som_problem *problem, som_facts *facts, som_error *error);
+  void (*destroy)(void *engine);
+
+  /* `data` is dense and outlives the run. `release` also follows a failed upload. */
+  bool (*upload)(void *engine, const som_data *data, som_error *error);
+  bool (*prepare)(void *engine, som_error *error); /* optional */
+  bool (*wait)(void *engine, som_error *error);    /* optional */
+  void (*release)(void *engine);                   /* optional */
+
+  bool (*write_codebook)(void *engine, const float *codebook, som_error *error);
+  bool (*read_codebook)(void *engine, float *codebook, som_error *error);
+  /* Of the last step: one for each row of the data (batch) or of the step (online). */
+  bool (*read_bmus)(void *engine, int32_t *bmus, int64_t count, som_error *error);
+
+  /* Batch, optional. If the sums were exported, `apply` uses them as the caller left them.
+   * `search` is the first half of `accumulate`: BMUs without sums. */
+  bool (*accumulate)(void *engine, const som_step *step, som_error *error);
+  bool (*export_sums)(void *engine, som_sums *sums, som_error *error);
+  bool (*apply)(void *engine, const som_step *step, som_error *error);
+  bool (*search)(void *engine, const som_step *step, som_error *error);
+
+  /* Online, optional. */
+  bool (*step)(void *engine, const som_step *step, som_error *error);
+} som_variant;
+
+#endif

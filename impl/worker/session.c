@@ -1,0 +1,31 @@
+#include "impl/worker/session.h"
+
+#include "impl/core/support.h"
+
+void som_session_close(som_session *session) {
+  if (session->engine)
+    session->variant->destroy(session->engine);
+  som_inputs_close(&session->inputs);
+  json_decref(session->setup);
+  *session = (som_session){0};
+}
+
+bool som_session_open(som_session *session, const som_variant *variant, json_t *job,
+                      som_error *error) {
+  json_t *setup = json_copy(job);
+  static const char *const per_run[] = {"output", "probe", "sample_steps", "phases"};
+  for (size_t index = 0; index < sizeof per_run / sizeof *per_run; index++)
+    json_object_del(setup, per_run[index]);
+  if (json_equal(setup, session->setup)) {
+    json_decref(setup);
+    return true;
+  }
+  som_session_close(session);
+  session->setup = setup;
+  session->variant = variant;
+  return som_job_options(job, &session->problem, error) &&
+         som_job_problem(job, &session->problem, error) &&
+         som_variant_accepts(variant, &session->problem, error) &&
+         variant->create(&session->engine, &session->problem, &session->facts, error) &&
+         som_inputs_open(&session->inputs, job, &session->problem, error);
+}
