@@ -1,0 +1,128 @@
+/* HPSOM on one GPU, in float32: distances as |x|^2 - 2 x.m + |m|^2 from one product, then the
+ * numerators and denominators as products with H. cuBLAS is column-major, so each row-major
+ * matrix here appears to it transposed. */
+#include "impl/core/support.h"
+#include "impl/cublas/norms.h"
+#include "impl/cuda/matrix.h"
+
+#include <cublas_v2.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CODEBOOK_ALIGNMENT = 32 };
+
+typedef struct {
+  som_matrix matrix;
+  cublasHandle_t handle;
+  float *ones;
+} cublas;
+
+static const float ZERO = 0, ONE = 1, MINUS_TWO = -2;
+
+static bool check(cublasStatus_t status, const char *action, som_error *error) {
+  return status == CUBLAS_STATUS_SUCCESS ||
+         som_fail(error, "cuBLAS, %s: %s", action, cublasGetStatusString(status));
+}
+
+static void stage_codebook(som_matrix *self) {
+  const som_cuda *cuda = &self->cuda;
+  som_launch_norms(cuda, cuda->codebook, cuda->nodes, cuda->pitch, self->node_norms);
+  som_launch_transpose(self);
+}
+
+static bool distances(som_matrix *self, som_chunk chunk, som_error *error) {
+  const som_cuda *cuda = &self->cuda;
+  int dims = (int)cuda->problem.dims, stride = (int)self->stride;
+  return check(cublasSgemm(((cublas *)self)->handle, CUBLAS_OP_N, CUBLAS_OP_N, (int)cuda->nodes,
+                           (int)chunk.rows, dims, &MINUS_TWO, self->transposed, stride,
+                           cuda->rows + chunk.first * dims, dims, &ZERO, self->matrix, stride),
+               "the distance product", error);
+}
+
+/* A product for each block of rows. That bounds the rounding error, and fills a card that one
+ * product with so small a result would leave partly idle. */
+static bool block_sums(som_matrix *self, som_chunk chunk, som_error *error) {
+  const cublas *engine = (cublas *)self;
+  const som_cuda *cuda = &self->cuda;
+  int dims = (int)cuda->problem.dims, nodes = (int)cuda->nodes, stride = (int)self->stride;
+  int64_t rows = self->block_rows;
+  return check(cublasSgemmStridedBatched(engine->handle, CUBLAS_OP_N, CUBLAS_OP_T, dims, nodes,
+                                         (int)rows, &ONE, cuda->rows + chunk.first * dims, dims,
+                                         rows * dims, self->matrix, stride, rows * stride, &ZERO,
+                                         self->numerators, (int)cuda->pitch, nodes * cuda->pitch,
+                                         (int)chunk.blocks),
+               "the numerator product", error) &&
+         check(cublasSgemmStridedBatched(engine->handle, CUBLAS_OP_N, CUBLAS_OP_N, nodes, 1,
+                                         (int)rows, &ONE, self->matrix, stride, rows * stride,
+                                         engine->ones, (int)rows, 0, &ZERO, self->denominators,
+                                         stride, stride, (int)chunk.blocks),
+               "the denominator product", error);
+}
+
+static bool create(void **engine, const som_problem *problem, som_facts *facts, som_error *error) {
+  static const som_matrix_method method = {stage_codebook, distances, block_sums};
+  cublas *self = *engine = som_allocate(1, sizeof *self, error);
+  if (!self || !som_cuda_open(&self->matrix.cuda, problem, facts, error))
+    return false;
+  self->matrix.cuda.pitch = som_round_up(problem->dims, CODEBOOK_ALIGNMENT);
+  int version = 0;
+  if (!som_matrix_open(&self->matrix, &method, error) ||
+      !check(cublasCreate(&self->handle), "starting", error) ||
+      !check(cublasSetStream(self->handle, self->matrix.cuda.stream), "setting the stream",
+             error) ||
+      !check(cublasGetVersion(self->handle, &version), "reading the version", error))
+    return false;
+  size_t used = strlen(facts->library);
+  snprintf(facts->library + used, sizeof facts->library - used, ", cuBLAS %d.%d.%d",
+           version / 10000, version / 100 % 100, version % 100);
+  return true;
+}
+
+static void destroy(void *engine) {
+  cublas *self = engine;
+  if (self->handle) {
+    cudaSetDevice(self->matrix.cuda.problem.device);
+    cublasDestroy(self->handle);
+  }
+  som_matrix_close(&self->matrix);
+  free(self);
+}
+
+static bool upload(void *engine, const som_data *data, som_error *error) {
+  cublas *self = engine;
+  som_matrix *matrix = &self->matrix;
+  som_cuda *cuda = &matrix->cuda;
+  int64_t word = sizeof(float);
+  return som_matrix_upload(matrix, data, error) &&
+         som_cuda_allocate(cuda, &matrix->row_norms, data->rows * word, error) &&
+         som_cuda_allocate(cuda, &matrix->node_norms, cuda->nodes * word, error) &&
+         som_cuda_allocate(cuda, &self->ones, matrix->block_rows * word, error);
+}
+
+static bool prepare(void *engine, som_error *error) {
+  cublas *self = engine;
+  const som_cuda *cuda = &self->matrix.cuda;
+  if (!som_cuda_select(cuda, error))
+    return false;
+  som_launch_norms(cuda, cuda->rows, cuda->problem.rows, cuda->problem.dims,
+                   self->matrix.row_norms);
+  som_launch_ones(cuda, self->ones, self->matrix.block_rows);
+  return som_cuda_check(cudaGetLastError(), "launching a kernel", error);
+}
+
+const som_variant som_cublas = {.name = "cublas",
+                                .device_count = som_cuda_device_count,
+                                .create = create,
+                                .destroy = destroy,
+                                .upload = upload,
+                                .prepare = prepare,
+                                .wait = som_cuda_wait,
+                                .release = som_cuda_release,
+                                .write_codebook = som_cuda_write_codebook,
+                                .read_codebook = som_cuda_read_codebook,
+                                .read_bmus = som_cuda_read_bmus,
+                                .accumulate = som_matrix_accumulate,
+                                .export_sums = som_matrix_export_sums,
+                                .apply = som_matrix_apply,
+                                .search = som_matrix_search};

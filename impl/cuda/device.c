@@ -1,0 +1,175 @@
+#include "impl/cuda/device.h"
+
+#include "impl/core/grid.h"
+#include "impl/core/support.h"
+
+#include <stdio.h>
+#include <string.h>
+
+bool som_cuda_check(cudaError_t status, const char *action, som_error *error) {
+  return status == cudaSuccess ||
+         som_fail(error, "CUDA, %s: %s", action, cudaGetErrorString(status));
+}
+
+int som_cuda_device_count(void) {
+  int count = 0;
+  return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
+}
+
+bool som_cuda_select(const som_cuda *cuda, som_error *error) {
+  return som_cuda_check(cudaSetDevice(cuda->problem.device), "selecting the device", error);
+}
+
+static bool describe(int device, som_facts *facts, som_error *error) {
+  struct cudaDeviceProp properties;
+  int runtime = 0;
+  if (!som_cuda_check(cudaGetDeviceProperties(&properties, device), "naming the device", error))
+    return false;
+  cudaRuntimeGetVersion(&runtime);
+  cudaDeviceGetPCIBusId(facts->bus, sizeof facts->bus, device);
+  snprintf(facts->device, sizeof facts->device, "%.120s", properties.name);
+  snprintf(facts->library, sizeof facts->library, "CUDA %d.%d", runtime / 1000,
+           runtime % 1000 / 10);
+  return true;
+}
+
+bool som_cuda_open(som_cuda *cuda, const som_problem *problem, som_facts *facts, som_error *error) {
+  cuda->problem = *problem;
+  cuda->nodes = som_grid_nodes(problem->config.grid);
+  cuda->pitch = problem->dims;
+  int count = 0;
+  cudaError_t status = cudaGetDeviceCount(&count);
+  if (status != cudaSuccess)
+    return som_unsupported(error, "no CUDA GPU (%s)",
+                           status == cudaErrorInsufficientDriver ? "no driver, or too old a one"
+                                                                 : cudaGetErrorString(status));
+  if (problem->device >= count)
+    return som_unsupported(error, "no CUDA GPU %d: this machine has %d", problem->device, count);
+  bool ok = som_cuda_select(cuda, error) && describe(problem->device, facts, error) &&
+            som_cuda_check(cudaStreamCreateWithFlags(&cuda->stream, cudaStreamNonBlocking),
+                           "creating a stream", error);
+  for (int mark = 0; ok && mark < SOM_CUDA_MOST_MARKS; mark++)
+    ok = som_cuda_check(cudaEventCreate(&cuda->marks[mark]), "creating an event", error);
+  return ok;
+}
+
+void som_cuda_close(som_cuda *cuda) {
+  if (!cuda->stream)
+    return;
+  som_cuda_release(cuda);
+  for (int mark = 0; mark < SOM_CUDA_MOST_MARKS && cuda->marks[mark]; mark++)
+    cudaEventDestroy(cuda->marks[mark]);
+  cudaStreamDestroy(cuda->stream);
+}
+
+bool som_cuda_allocate(som_cuda *cuda, void *pointer, int64_t bytes, som_error *error) {
+  void *memory = NULL;
+  if (cuda->buffer_count == SOM_CUDA_MOST_BUFFERS)
+    return som_fail(error, "CUDA: an engine may hold %d buffers", SOM_CUDA_MOST_BUFFERS);
+  cudaError_t status = cudaMalloc(&memory, (size_t)bytes);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    return som_unsupported(error,
+                           "the GPU has no room for %.0f MiB more; spread the rows over "
+                           "several GPUs with the mpi variant",
+                           (double)bytes / (1 << 20));
+  }
+  if (!som_cuda_check(status, "allocating", error))
+    return false;
+  cuda->buffers[cuda->buffer_count++] = memory;
+  memcpy(pointer, &memory, sizeof memory);
+  return som_cuda_check(cudaMemsetAsync(memory, 0, (size_t)bytes, cuda->stream), "clearing", error);
+}
+
+bool som_cuda_upload(som_cuda *cuda, const som_data *data, int64_t capacity, som_error *error) {
+  int64_t word = sizeof(float);
+  return som_cuda_select(cuda, error) &&
+         som_cuda_allocate(cuda, &cuda->rows, capacity * data->dims * word, error) &&
+         som_cuda_allocate(cuda, &cuda->bmus, som_max(capacity, SOM_MAX_STIMULI) * word, error) &&
+         som_cuda_allocate(cuda, &cuda->codebook, cuda->nodes * cuda->pitch * word, error) &&
+         som_cuda_check(cudaMemcpyAsync(cuda->rows, data->values,
+                                        (size_t)(data->rows * data->dims * word),
+                                        cudaMemcpyHostToDevice, cuda->stream),
+                        "uploading the data", error);
+}
+
+void som_cuda_release(void *engine) {
+  som_cuda *cuda = engine;
+  cudaSetDevice(cuda->problem.device);
+  while (cuda->buffer_count > 0)
+    cudaFree(cuda->buffers[--cuda->buffer_count]);
+}
+
+void som_cuda_start(som_cuda *cuda, const som_step *step) {
+  if (!step->phases)
+    return;
+  cudaEventRecord(cuda->marks[0], cuda->stream);
+  cuda->mark_count = 1;
+}
+
+static void add_marks(som_cuda *cuda, const som_step *step) {
+  cudaEventSynchronize(cuda->marks[cuda->mark_count - 1]);
+  for (int mark = 1; mark < cuda->mark_count; mark++) {
+    float milliseconds = 0;
+    cudaEventElapsedTime(&milliseconds, cuda->marks[mark - 1], cuda->marks[mark]);
+    step->phases[cuda->marked_phases[mark]] += 1e-3 * milliseconds;
+  }
+}
+
+void som_cuda_mark(som_cuda *cuda, const som_step *step, som_phase phase) {
+  if (!step->phases)
+    return;
+  cuda->marked_phases[cuda->mark_count] = phase;
+  cudaEventRecord(cuda->marks[cuda->mark_count++], cuda->stream);
+  if (cuda->mark_count == SOM_CUDA_MOST_MARKS) {
+    add_marks(cuda, step);
+    som_cuda_start(cuda, step);
+  }
+}
+
+bool som_cuda_finish(som_cuda *cuda, const som_step *step, som_error *error) {
+  if (step->phases)
+    add_marks(cuda, step);
+  return som_cuda_check(cudaGetLastError(), "launching a kernel", error);
+}
+
+bool som_cuda_wait(void *engine, som_error *error) {
+  som_cuda *cuda = engine;
+  return som_cuda_select(cuda, error) &&
+         som_cuda_check(cudaStreamSynchronize(cuda->stream), "running the kernels", error);
+}
+
+static bool copy_codebook(som_cuda *cuda, float *to, int64_t to_pitch, const float *from,
+                          int64_t from_pitch, som_error *error) {
+  size_t word = sizeof(float), width = (size_t)cuda->problem.dims * word;
+  size_t nodes = (size_t)cuda->nodes;
+  if (!som_cuda_select(cuda, error))
+    return false;
+  /* A pitched copy of many short rows is far slower than a flat one. */
+  cudaError_t status =
+      to_pitch == from_pitch
+          ? cudaMemcpyAsync(to, from, width * nodes, cudaMemcpyDefault, cuda->stream)
+          : cudaMemcpy2DAsync(to, (size_t)to_pitch * word, from, (size_t)from_pitch * word, width,
+                              nodes, cudaMemcpyDefault, cuda->stream);
+  return som_cuda_check(status, "copying the codebook", error);
+}
+
+bool som_cuda_write_codebook(void *engine, const float *codebook, som_error *error) {
+  som_cuda *cuda = engine;
+  return copy_codebook(cuda, cuda->codebook, cuda->pitch, codebook, cuda->problem.dims, error);
+}
+
+bool som_cuda_read_codebook(void *engine, float *codebook, som_error *error) {
+  som_cuda *cuda = engine;
+  return copy_codebook(cuda, codebook, cuda->problem.dims, cuda->codebook, cuda->pitch, error) &&
+         som_cuda_wait(cuda, error);
+}
+
+bool som_cuda_read_bmus(void *engine, int32_t *bmus, int64_t count, som_error *error) {
+  som_cuda *cuda = engine;
+  return som_cuda_select(cuda, error) &&
+         som_cuda_check(cudaMemcpyAsync(bmus, cuda->bmus, (size_t)count * sizeof *bmus,
+                                        cudaMemcpyDeviceToHost, cuda->stream),
+                        "reading the BMUs", error) &&
+         som_cuda_wait(cuda, error);
+}

@@ -1,0 +1,51 @@
+/* What every CUDA engine shares: a device, a stream, the data and codebook on the card, and phase
+ * timing. An engine starts with a som_cuda, so the hooks here serve it unchanged. */
+#ifndef SOM_CUDA_DEVICE_H
+#define SOM_CUDA_DEVICE_H
+
+#include "impl/som.h"
+
+#include <cuda_runtime_api.h>
+
+enum { SOM_CUDA_MOST_BUFFERS = 16, SOM_CUDA_MOST_MARKS = 16 };
+
+typedef struct {
+  som_problem problem;
+  int64_t nodes, pitch; /* pitch: floats from one node's weights to the next's */
+  cudaStream_t stream;
+  float *rows, *codebook;
+  int32_t *bmus;
+
+  void *buffers[SOM_CUDA_MOST_BUFFERS];
+  int buffer_count;
+  cudaEvent_t marks[SOM_CUDA_MOST_MARKS];
+  som_phase marked_phases[SOM_CUDA_MOST_MARKS];
+  int mark_count;
+} som_cuda;
+
+bool som_cuda_check(cudaError_t status, const char *action, som_error *error);
+int som_cuda_device_count(void);
+
+bool som_cuda_open(som_cuda *cuda, const som_problem *problem, som_facts *facts, som_error *error);
+void som_cuda_close(som_cuda *cuda);
+/* One thread may drive several cards, so every hook selects its own first. */
+bool som_cuda_select(const som_cuda *cuda, som_error *error);
+
+/* Zeroed device memory that lasts until som_cuda_release. `pointer` is the address of a pointer. */
+bool som_cuda_allocate(som_cuda *cuda, void *pointer, int64_t bytes, som_error *error);
+/* Allocates rows and BMUs for `capacity` rows and the codebook, and copies `data` in. */
+bool som_cuda_upload(som_cuda *cuda, const som_data *data, int64_t capacity, som_error *error);
+
+/* Phase timing by events, and nothing at all in a timed run. A mark credits `phase` with the
+ * stream's work since the last mark; som_cuda_finish adds the marks up and checks the launches. */
+void som_cuda_start(som_cuda *cuda, const som_step *step);
+void som_cuda_mark(som_cuda *cuda, const som_step *step, som_phase phase);
+bool som_cuda_finish(som_cuda *cuda, const som_step *step, som_error *error);
+
+bool som_cuda_wait(void *engine, som_error *error);
+void som_cuda_release(void *engine);
+bool som_cuda_write_codebook(void *engine, const float *codebook, som_error *error);
+bool som_cuda_read_codebook(void *engine, float *codebook, som_error *error);
+bool som_cuda_read_bmus(void *engine, int32_t *bmus, int64_t count, som_error *error);
+
+#endif

@@ -1,0 +1,56 @@
+/* A batch epoch through a rows x nodes matrix, which holds first distances and then the
+ * neighbourhood weights H. Rows go through it in chunks, so it need not fit the card whole.
+ * A method supplies the two heavy stages: filling it with distances, and multiplying by H. */
+#ifndef SOM_CUDA_MATRIX_H
+#define SOM_CUDA_MATRIX_H
+
+#include "impl/cuda/device.h"
+
+typedef struct som_matrix som_matrix;
+
+/* `rows` are real. H is zero from there to the end of the last block. */
+typedef struct {
+  int64_t first, rows, blocks;
+} som_chunk;
+
+typedef struct {
+  /* Once an epoch, before the chunks. */
+  void (*stage_codebook)(som_matrix *self);
+  bool (*distances)(som_matrix *self, som_chunk chunk, som_error *error);
+  /* Each block's numerators and denominators, into `numerators` and `denominators`. */
+  bool (*block_sums)(som_matrix *self, som_chunk chunk, som_error *error);
+} som_matrix_method;
+
+struct som_matrix {
+  som_cuda cuda;
+  const som_matrix_method *method;
+  /* A float32 sum runs over one block of rows at most; blocks are then added in float64. */
+  int64_t block_rows, chunk_blocks;
+  int64_t stride; /* floats from one row of the matrix to the next */
+  float *matrix;
+  float *transposed;             /* the codebook as dims x stride */
+  float *row_norms, *node_norms; /* added to the matrix's entries when set */
+  float *numerators;             /* blocks x nodes x pitch */
+  float *denominators;           /* blocks x stride */
+  float *sums, *host_sums;       /* nodes x dims numerators, then nodes denominators */
+  bool zero_copy, exported;
+};
+
+/* After som_cuda_open, and after any change to the pitch. */
+bool som_matrix_open(som_matrix *self, const som_matrix_method *method, som_error *error);
+void som_matrix_close(som_matrix *self);
+
+bool som_matrix_upload(void *engine, const som_data *data, som_error *error);
+bool som_matrix_search(void *engine, const som_step *step, som_error *error);
+bool som_matrix_accumulate(void *engine, const som_step *step, som_error *error);
+bool som_matrix_export_sums(void *engine, som_sums *sums, som_error *error);
+bool som_matrix_apply(void *engine, const som_step *step, som_error *error);
+
+/* Kernel launches. */
+void som_launch_transpose(const som_matrix *self);
+void som_launch_argmin(const som_matrix *self, som_chunk chunk);
+void som_launch_weights(const som_matrix *self, som_chunk chunk, som_neighbourhood around);
+void som_launch_add_blocks(const som_matrix *self, som_chunk chunk);
+void som_launch_divide(const som_matrix *self);
+
+#endif
