@@ -1,0 +1,24 @@
+# `make` builds build/sombench and every worker whose toolchain is present (docs/building.md).
+BUILD ?= build
+CFLAGS ?= -O2
+NVCCFLAGS ?= -O2
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all clean reproduce FORCE
+all:
+
+include mk/toolchains.mk mk/workers.mk mk/harness.mk mk/checks.mk
+
+all: $(BUILD)/sombench $(WORKERS:%=$(BUILD)/worker-%)
+	@$(foreach name,$(LEFT_OUT),echo 'left out: $(WHY_$(name))' >&2;) true
+
+PROFILE ?= quick
+PAPERS = hpsom
+reproduce: all
+	$(BUILD)/sombench run $(PAPERS:%=experiments/%.yaml) --profile $(PROFILE) --out results/local
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,96 @@
+# The datasets that an experiment can name. docs/datasets.md explains the keys.
+- name: iris
+  about: Fisher's irises, as scikit-learn ships them
+  credit: R. A. Fisher (1936); UCI Machine Learning Repository, CC BY 4.0
+  embedded: true
+  rows: 150
+  dims: 4
+
+- name: digits
+  about: Optical recognition of handwritten digits, the test set, as scikit-learn ships it
+  credit: E. Alpaydin and C. Kaynak (1998); UCI Machine Learning Repository, CC BY 4.0
+  embedded: true
+  rows: 1797
+  dims: 64
+
+- name: breast-cancer
+  about: Breast Cancer Wisconsin (Diagnostic), as scikit-learn ships it
+  credit: W. Wolberg, W. Street and O. Mangasarian (1995); UCI Machine Learning Repository, CC BY 4.0
+  embedded: true
+  rows: 569
+  dims: 30
+
+- name: circles
+  about: Two concentric circles of radius 1 and 0.5, with Gaussian noise of sd 0.05
+  generator: circles
+  rows: 150
+  dims: 2
+
+- name: blobs
+  about: 64 centres uniform in the unit cube, with Gaussian noise of sd 0.1
+  generator: blobs
+  rows: 10000
+  dims: 16
+
+- name: uniform
+  about: Uniform noise in the unit cube
+  generator: uniform
+  rows: 10000
+  dims: 16
+
+- name: corpus
+  about: Blobs in the shape of a private corpus of theses, projected to 200 columns
+  generator: blobs
+  rows: 84283
+  dims: 200
+
+- name: tweets
+  about: Counts of tweets by user and place around New York, sparse
+  credit: D. Kotzias, M. Lichman and P. Smyth; UCI Machine Learning Repository
+  generator: counts
+  rows: 30320
+  dims: 11260
+  files: [tw_ny/train.csv, tw_ny/validation.csv, tw_ny/test.csv]
+  format: triplets
+  page: https://archive.ics.uci.edu/ml/datasets/Repeat+Consumption+Matrices
+
+- name: bank
+  about: Bank Marketing, the ten numeric columns
+  credit: S. Moro, P. Cortez and P. Rita (2014); UCI Machine Learning Repository, CC BY 4.0
+  generator: bank
+  rows: 41188
+  dims: 10
+  columns: [age, duration, campaign, pdays, previous, emp.var.rate, cons.price.idx, cons.conf.idx,
+            euribor3m, nr.employed]
+  files: bank-additional-full.csv
+  url: https://archive.ics.uci.edu/static/public/222/bank+marketing.zip
+  unzip: [bank-additional.zip, "*/bank-additional-full.csv"]
+  sha256: 74adfc578bf77a7ff4bb1ba4a9f8709d9e3c6907342959c2c8416847e0afb4d8
+
+- name: creditcard
+  about: Credit card transactions, mostly principal components
+  credit: Machine Learning Group, Université Libre de Bruxelles
+  generator: heavy-tails
+  rows: 284807
+  dims: 31
+  files: creditcard.csv
+  page: https://www.kaggle.com/datasets/mlg-ulb/creditcardfraud
+  sha256: 76274b691b16a6c49d3f159c883398e03ccd6d1ee12d9d8ee38f4b4b98551a89
+
+- name: tax
+  about: US individual income tax statistics by ZIP code for 2012, the numeric columns
+  credit: US Internal Revenue Service
+  generator: amounts
+  rows: 166904
+  dims: 76
+  files: 12zpallagi.csv
+  page: https://www.irs.gov/pub/irs-soi/12zpallagi.csv
+
+- name: solar
+  about: Hourly solar capacity factors in Europe, a column for each region
+  credit: The EMHIRES dataset
+  generator: daylight
+  rows: 262968
+  dims: 260
+  files: solar.csv
+  page: https://www.kaggle.com/datasets/sohier/30-years-of-european-solar-generation

@@ -1,0 +1,257 @@
+format: 1
+name: hpsom
+title: "HPSOM: the batch SOM on cuBLAS and MPI"
+paper: >
+  Liu et al., "A Scalable Heterogeneous Parallel SOM Based on MPI/CUDA".
+  Published figures are from four hosts, each with a Xeon E5-2650 v4 and two Tesla P100s, joined
+  by 56 Gbit/s InfiniBand.
+
+assumptions:
+  - The paper starts from a random codebook. Here it is a random sample of the rows.
+  - The small datasets' scaling is not stated. Each column goes to [-1, 1], the closest to Table 2 of twelve scalings tried.
+  - Tweets stays unscaled. Scaled to [-1, 1], it lies so far from the origin that float32 products lose most BMUs.
+  - Tweets is stored sparse, and expanded before the clock starts, because the paper's method is dense.
+  - The radii and noise of Circles are not given. Ours are 1, 0.5 and sd 0.05, so it counts as a stand-in.
+  - Tables 3 and 4 keep the grid and radius of Table 2.
+  - The Gaussian is Eq. 3 with the radius as sigma, and has no cut-off.
+  - The cublas column keeps its sums on the card. The zero-copy column maps them into host memory, as the paper does for its reduction.
+  - The Matlab and Somoclu columns are published figures only.
+slips:
+  - Table 4 gives Matlab 86298.9 s at 10240 columns, about a tenth of what its neighbours imply.
+  - The text lists 24560 among the column counts; the table has 2560.
+  - Digits is called the pen-based set, but its 1797 rows of 64 columns are the optical one.
+  - Table 3's 333162.5 / 68.5 is 4864; the text has 4861.
+  - The factor h0 of Eq. 3 cancels in Eq. 2.
+
+claims:
+  - {text: One GPU is up to 1316 times as fast as the serial CPU, published: 1316, source: Table 3,
+     group: table3, ratio: [serial, cublas], at: {rows: 30320}}
+  - {text: Speedups are ten times Somoclu's, published: 10, source: section 5,
+     not_run: "Somoclu's GPU columns are published only, and no ratio is taken across machines"}
+  - {text: QE on Circles, published: 0.01811, of: qe, at: {label: Circles},
+     source: Table 2, group: table2, series: [cublas, serial]}
+  - {text: TE on Circles, published: 0.026, of: te, at: {label: Circles},
+     source: Table 2, group: table2, series: [cublas, serial]}
+  - {text: QE on Digits, published: 2.2543, of: qe, at: {label: Digits},
+     source: Table 2, group: table2, series: [cublas, serial]}
+  - {text: TE on Digits, published: 0.2916, of: te, at: {label: Digits},
+     source: Table 2, group: table2, series: [cublas, serial]}
+  - {text: QE on Tweets, published: 10.7157, of: qe, at: {label: Tweets},
+     source: Table 2, group: table2, series: [cublas, serial]}
+  - {text: TE on Tweets, published: 0.0555, of: te, at: {label: Tweets},
+     source: Table 2, group: table2, series: [cublas, serial]}
+  - {text: QE on Iris, published: 0.0758, of: qe, at: {label: Iris},
+     source: Table 2, group: table2, series: [cublas, serial]}
+  - {text: TE on Iris, published: 0.1867, of: te, at: {label: Iris},
+     source: Table 2, group: table2, series: [cublas, serial]}
+  - {text: QE on Breast Cancer, published: 0.7768, of: qe, at: {label: Breast Cancer},
+     source: Table 2, group: table2, series: [cublas, serial]}
+  - {text: TE on Breast Cancer, published: 0.0615, of: te, at: {label: Breast Cancer},
+     source: Table 2, group: table2, series: [cublas, serial]}
+
+som: {map: 10x10, grid: hex, radius: [3, 1], epochs: 5000}
+repeats: 3
+budget: 6
+quick: {budget: 2}
+
+groups:
+  - name: table2
+    title: "Table 2: training quality"
+    dataset: {scale: symmetric}
+    som: {epochs: 10000}
+    sweep:
+      tied:
+        - {label: Circles, dataset: circles, scale: none, map: 20x20}
+        - {label: Digits, dataset: digits}
+        - {label: Tweets, dataset: tweets, scale: none}
+        - {label: Iris, dataset: iris}
+        - {label: Breast Cancer, dataset: breast-cancer}
+    variants: [serial, cuda-naive, {name: cublas, over_budget: measure}]
+    over_budget: skip
+    repeats: 1
+    quick:
+      som: {epochs: 500}
+      budget: 60
+      notes: The quick profile trains for 500 epochs, where the paper has 10000.
+      variants: [serial, cublas]
+    published:
+      - label: Somoclu
+        te: {Circles: 0.043, Digits: 0.3033, Tweets: 0.0852, Iris: 0.1800, Breast Cancer: 0.0914}
+        qe: {Circles: 0.02106, Digits: 2.2670, Tweets: 9.1954, Iris: 0.0722, Breast Cancer: 1.0144}
+      - label: Matlab
+        te: {Circles: 0.084, Digits: 0.3122, Tweets: 0.0420, Iris: 0.1681, Breast Cancer: 0.0279}
+        qe: {Circles: 0.02642, Digits: 2.8576, Tweets: 10.5549, Iris: 0.2267, Breast Cancer: 0.7282}
+      - label: HPSOM
+        te: {Circles: 0.026, Digits: 0.2916, Tweets: 0.0555, Iris: 0.1867, Breast Cancer: 0.0615}
+        qe: {Circles: 0.01811, Digits: 2.2543, Tweets: 10.7157, Iris: 0.0758, Breast Cancer: 0.7768}
+    tables: {title: "Table 2: TE and QE, with the protocol as written", show: [te, qe], down: series}
+    figures: {title: "Figure 6: the Circles data and the nodes' weights", plot: nodes, at: {label: Circles}}
+
+  - name: table2-check
+    title: Table 2 against an independent implementation
+    notes: >
+      The reference is a separate float64 implementation of the same arithmetic, over 8 seeds of
+      500 epochs. A cell outside its band fails.
+    dataset: {scale: symmetric}
+    som: {epochs: 500}
+    sweep: &small-sets
+      tied:
+        - {label: Digits, dataset: digits}
+        - {label: Iris, dataset: iris}
+        - {label: Breast Cancer, dataset: breast-cancer}
+      seed: [1, 2, 3, 4, 5, 6, 7, 8]
+    variants: [cuda-naive, cublas]
+    repeats: 1
+    quick: &one-seed-on-the-cpu
+      sweep: {seed: [1]}
+      variants: [serial, cublas]
+    reference:
+      - {at: {label: Digits}, qe: [2.599, 0.008], te: [0.036, 0.009]}
+      - {at: {label: Iris}, qe: [0.134, 0.003], te: [0.030, 0.006]}
+      - {at: {label: Breast Cancer}, qe: [0.676, 0.003], te: [0.049, 0.009]}
+    tables: {title: "TE and QE after 500 epochs, with the protocol as written", show: [te, qe], down: series}
+
+  - name: table2-fit
+    title: Table 2 under a fitted protocol
+    fitted: true
+    notes: >
+      A fit, not a reproduction: with the cut-off on and the radius ending at 0.9, QE comes close to
+      the paper's on Digits and Iris. Its TE is reached only on Somoclu 1.7.3's hex grid, whose
+      distances are wrong, and no setting tried reaches its Breast Cancer figures.
+    dataset: {scale: symmetric}
+    som: {epochs: 500, cutoff: true, radius: [3, 0.9]}
+    sweep: *small-sets
+    variants: [cuda-naive, cublas]
+    repeats: 1
+    quick: *one-seed-on-the-cpu
+    reference:
+      - {at: {label: Digits}, qe: [2.242, 0.008], te: [0.21, 0.02]}
+      - {at: {label: Iris}, qe: [0.072, 0.005], te: [0.11, 0.03]}
+      - {at: {label: Breast Cancer}, qe: [0.566, 0.005], te: [0.30, 0.02]}
+    published:
+      label: HPSOM
+      te: {Digits: 0.2916, Iris: 0.1867, Breast Cancer: 0.0615}
+      qe: {Digits: 2.2543, Iris: 0.0758, Breast Cancer: 0.7768}
+    tables: {title: "TE and QE after 500 epochs, with the fitted protocol", show: [te, qe], down: series}
+
+  - name: table3
+    title: "Table 3: more rows"
+    dataset: tweets
+    sweep: {rows: [400, 800, 1600, 3200, 6400, 12800, 25600, 30320]}
+    variants:
+      - serial
+      - cuda-naive
+      - cublas
+      - {name: cublas, label: zero-copy, zero_copy: true}
+    published:
+      - label: Matlab CPU
+        seconds: {400: 25389.9, 800: 62852.0, 1600: 90374.3, 3200: 146695.2, 6400: 232230.7,
+                  12800: 423461.5, 25600: 812235.9, 30320: 939879.3}
+      - label: Somoclu CPU
+        seconds: {400: 4210.5, 800: 8545.7, 1600: 17474.9, 3200: 34413.9, 6400: 68071.7,
+                  12800: 136594.6, 25600: 291177.0, 30320: 334786.2}
+      - label: Somoclu 1 GPU
+        versus: Somoclu CPU
+        seconds: {400: 329.6, 800: 643.5, 1600: 1222.4, 3200: 2417.1, 6400: 4718.0,
+                  12800: 9328.7, 25600: 18399.7, 30320: 21921.2}
+      - label: Somoclu 8 GPUs
+        versus: Somoclu CPU
+        workers: 8
+        single: Somoclu 1 GPU
+        seconds: {400: 85.3, 800: 133.1, 1600: 215.1, 3200: 366.9, 6400: 662.4,
+                  12800: 1239.0, 25600: 2383.7, 30320: 2803.9}
+      - label: HPSOM CPU
+        seconds: {400: 4145.8, 800: 8328.8, 1600: 17495.7, 3200: 34446.7, 6400: 67780.1,
+                  12800: 137441.0, 25600: 292931.4, 30320: 333162.5}
+      - label: HPSOM 1 GPU
+        versus: HPSOM CPU
+        seconds: {400: 6.1, 800: 9.4, 1600: 15.81, 3200: 30.3, 6400: 61.9,
+                  12800: 121.1, 25600: 248.2, 30320: 253.2}
+      - label: HPSOM 2 GPUs
+        versus: HPSOM CPU
+        workers: 2
+        single: HPSOM 1 GPU
+        seconds: {400: 12.8, 800: 14.0, 1600: 12.4, 3200: 24.2, 6400: 38.8,
+                  12800: 71.9, 25600: 130.6, 30320: 158.6}
+      - label: HPSOM 4 GPUs
+        versus: HPSOM CPU
+        workers: 4
+        single: HPSOM 1 GPU
+        seconds: {400: 36.2, 800: 37.2, 1600: 40.2, 3200: 43.2, 6400: 49.0,
+                  12800: 64.6, 25600: 96.8, 30320: 121.4}
+      - label: HPSOM 8 GPUs
+        versus: HPSOM CPU
+        workers: 8
+        single: HPSOM 1 GPU
+        seconds: {400: 35.0, 800: 34.8, 1600: 34.4, 3200: 38.8, 6400: 40.7,
+                  12800: 46.4, 25600: 61.9, 30320: 68.5}
+    tables:
+      - {title: "Table 3: seconds for 5000 epochs on 11260 columns"}
+      - {title: Speedup over the serial CPU (Eq. 9), show: speedup}
+    figures:
+      - {title: "Figure 7: speedup over the serial CPU", show: speedup,
+         series: [Somoclu 1 GPU, HPSOM 1 GPU, cuda-naive, cublas]}
+
+  - name: table4
+    title: "Table 4: more columns"
+    dataset: tweets
+    sweep: {dims: [40, 80, 160, 320, 640, 1280, 2560, 5120, 10240, 11260]}
+    variants:
+      - serial
+      - cuda-naive
+      - cublas
+    published:
+      - label: Matlab CPU
+        seconds: {40: 13306.4, 80: 25874.2, 160: 28628.1, 320: 49113.6, 640: 88588.4,
+                  1280: 141953.1, 2560: 254466.9, 5120: 444207.0, 10240: 86298.9, 11260: 939879.3}
+      - label: Somoclu CPU
+        seconds: {40: 3234.9, 80: 3516.8, 160: 5995.2, 320: 10526.9, 640: 19627.4,
+                  1280: 38317.8, 2560: 74297.4, 5120: 147791.0, 10240: 294240.3, 11260: 334786.2}
+      - label: Somoclu 1 GPU
+        versus: Somoclu CPU
+        seconds: {40: 358.6, 80: 504.3, 160: 662.9, 320: 959.6, 640: 1713.7,
+                  1280: 3068.4, 2560: 5521.8, 5120: 10176.5, 10240: 19991.8, 11260: 21921.2}
+      - label: Somoclu 8 GPUs
+        versus: Somoclu CPU
+        workers: 8
+        single: Somoclu 1 GPU
+        seconds: {40: 60.1, 80: 68.9, 160: 87.6, 320: 133.6, 640: 214.9,
+                  1280: 379.1, 2560: 699.8, 5120: 1314.7, 10240: 2555.3, 11260: 2803.86}
+      - label: HPSOM CPU
+        seconds: {40: 2204.1, 80: 3323.3, 160: 5564.3, 320: 10116.5, 640: 19296.5,
+                  1280: 37577.2, 2560: 74692.4, 5120: 149181.1, 10240: 302948.7, 11260: 333162.5}
+      - label: HPSOM 1 GPU
+        versus: HPSOM CPU
+        seconds: {40: 90.4, 80: 70.3, 160: 75.6, 320: 74.8, 640: 78.0,
+                  1280: 87.3, 2560: 111.7, 5120: 154.5, 10240: 241.5, 11260: 253.2}
+      - label: HPSOM 2 GPUs
+        versus: HPSOM CPU
+        workers: 2
+        single: HPSOM 1 GPU
+        seconds: {40: 57.7, 80: 47.4, 160: 47.1, 320: 48.9, 640: 51.5,
+                  1280: 59.4, 2560: 73.2, 5120: 97.8, 10240: 152.0, 11260: 158.6}
+      - label: HPSOM 4 GPUs
+        versus: HPSOM CPU
+        workers: 4
+        single: HPSOM 1 GPU
+        seconds: {40: 31.0, 80: 24.9, 160: 27.0, 320: 27.1, 640: 29.9,
+                  1280: 35.8, 2560: 47.7, 5120: 67.8, 10240: 109.1, 11260: 121.4}
+      - label: HPSOM 8 GPUs
+        versus: HPSOM CPU
+        workers: 8
+        single: HPSOM 1 GPU
+        seconds: {40: 17.2, 80: 15.4, 160: 16.8, 320: 17.5, 640: 19.2,
+                  1280: 22.4, 2560: 29.4, 5120: 41.9, 10240: 64.3, 11260: 68.5}
+    tables:
+      - {title: "Table 4: seconds for 5000 epochs on 30320 rows"}
+      - {title: Speedup over the serial CPU (Eq. 9), show: speedup}
+
+  - name: whole-job
+    title: The largest job, measured whole
+    dataset: tweets
+    variants: cublas
+    over_budget: measure
+    quick: {over_budget: extrapolate}
+    published: {label: HPSOM 1 GPU, seconds: {all: 253.2}}
+    tables:
+      - {title: "30320 x 11260, 5000 epochs", down: series, show: [seconds, epoch_seconds, upload, bmu, update]}

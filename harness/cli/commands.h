@@ -1,0 +1,21 @@
+/* The subcommands. Each gets its own arguments, its name first, and may change the array. An
+ * error that it leaves in `error` is printed for it. */
+#ifndef HARNESS_CLI_COMMANDS_H
+#define HARNESS_CLI_COMMANDS_H
+
+#include "harness/config/option.h"
+
+exit_code command_run(char ***arguments, GError **error);
+exit_code command_report(char ***arguments, GError **error);
+exit_code command_variants(char ***arguments, GError **error);
+exit_code command_datasets(char ***arguments, GError **error);
+exit_code command_train(char ***arguments, GError **error);
+
+/* Takes the flags that `tables` describe out of `arguments`, leaving the name and the operands.
+ * A key's underscores are dashes in its flag. A list's flag may be repeated. */
+json_t *parse_flags(char ***arguments, const char *operands, option_tables tables, GError **error);
+
+/* --device and --launcher, for the commands that start workers. */
+extern const option worker_flags[];
+
+#endif

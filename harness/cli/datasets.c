@@ -1,0 +1,89 @@
+#include "harness/cli/commands.h"
+
+#include "harness/data/catalogue.h"
+#include "harness/experiment/keys.h"
+#include "harness/experiment/settings.h"
+#include "harness/report/writers.h"
+#include "impl/core/npy.h"
+
+#include <stdio.h>
+
+#define OPERANDS "[list | fetch NAME | export NAME FILE.npy]"
+
+static void add_entry(table *shown, const json_t *entry) {
+  g_autofree char *size = g_strdup_printf("%" PRId64 " x %" PRId64, integer_at(entry, "rows"),
+                                          integer_at(entry, "dims"));
+  g_autoptr(GString) files = g_string_new(""), about = g_string_new(text_at(entry, "about"));
+  each_item (file, member(entry, "files"))
+    append_item(files, " ", json_string_value(file));
+  if (member(entry, "credit"))
+    append_item(about, ". Credit: ", text_at(entry, "credit"));
+  if (member(entry, "url") || member(entry, "page"))
+    append_item(about, ". From: ", text_or(entry, "page", "sombench datasets fetch"));
+  table_add_text(shown, text_at(entry, "name"));
+  table_add_text(shown, size);
+  table_add_text(shown, catalogue_has_real(entry)    ? "real"
+                        : member(entry, "generator") ? "stand-in"
+                                                     : "missing");
+  table_add_text(shown, files->str);
+  table_add_text(shown, about->str);
+}
+
+static bool list(GError **error) {
+  json_t *entries = catalogue_entries(error);
+  if (!entries)
+    return false;
+  g_autoptr(table) shown = table_new("datasets", "");
+  static const char *const headings[] = {"name", "size", "here", "real files", "about"};
+  for (size_t index = 0; index < G_N_ELEMENTS(headings); index++)
+    table_add_column(shown, "", headings[index], false);
+  each_item (entry, entries)
+    add_entry(shown, entry);
+  g_autofree char *folder = catalogue_folder();
+  table_add_note(shown, "Real files, gzipped or not, are looked for in %s (SOMBENCH_DATA).",
+                 folder);
+  g_autoptr(GString) text = g_string_new("");
+  write_terminal_table(text, shown);
+  fputs(text->str, stdout);
+  return true;
+}
+
+static bool export(json_t *settings, const char *name, const char *path, GError **error) {
+  g_autoptr(json_t) value = json_string(name);
+  settings_set(settings, "dataset", value);
+  dataset_shape shape;
+  const char *culprit = NULL;
+  if (!settings_complete_dataset(settings, &shape, &culprit, error))
+    return false;
+  g_autoptr(dataset) loaded = dataset_load(settings, error);
+  if (!loaded)
+    return false;
+  const som_data *data = &loaded->matrix->data;
+  g_autoptr(matrix) dense = matrix_corner(data, data->rows, data->dims, true, error);
+  som_error cause;
+  if (!dense ||
+      !(som_npy_write(path, SOM_NPY_FLOAT32, data->rows, data->dims, dense->values, &cause) ||
+        fail_from(error, &cause)))
+    return false;
+  notice("wrote %s: %" PRId64 " x %" PRId64 ", %s", path, data->rows, data->dims,
+         shape.real ? "real" : "stand-in");
+  return true;
+}
+
+exit_code command_datasets(char ***arguments, GError **error) {
+  g_autoptr(json_t) flags = parse_flags(arguments, OPERANDS, TABLES(dataset_keys), error);
+  if (!flags)
+    return EXIT_BAD_INPUT;
+  char **words = *arguments + 1;
+  guint count = g_strv_length(words);
+  if (count == 0 || (count == 1 && strcmp(words[0], "list") == 0))
+    return list(error) ? EXIT_FINE : EXIT_BAD_INPUT;
+  if (count == 3 && strcmp(words[0], "export") == 0)
+    return export(flags, words[1], words[2], error) ? EXIT_FINE : EXIT_BAD_INPUT;
+  if (count != 2 || strcmp(words[0], "fetch") != 0) {
+    fail(error, "usage: sombench datasets " OPERANDS);
+    return EXIT_BAD_INPUT;
+  }
+  const json_t *entry = catalogue_find(words[1], error);
+  return !entry ? EXIT_BAD_INPUT : catalogue_fetch(entry, error) ? EXIT_FINE : EXIT_FAILED;
+}

@@ -1,0 +1,21 @@
+/* The named datasets of datasets/catalogue.yaml, and of the file in SOMBENCH_CATALOGUE. */
+#ifndef HARNESS_DATA_CATALOGUE_H
+#define HARNESS_DATA_CATALOGUE_H
+
+#include "harness/data/matrix.h"
+
+/* Both are borrowed, and last as long as the process. */
+json_t *catalogue_entries(GError **error);
+json_t *catalogue_find(const char *name, GError **error);
+
+/* SOMBENCH_DATA, or else sombench in the user's data folder. */
+char *catalogue_folder(void);
+
+/* Whether the real data is at hand: embedded, or with all of its files in that folder. */
+bool catalogue_has_real(const json_t *entry);
+matrix *catalogue_read_real(const json_t *entry, const json_t *columns, GError **error);
+
+/* Downloads the entry's file, and puts it in place only if its checksum is right. */
+bool catalogue_fetch(const json_t *entry, GError **error);
+
+#endif

@@ -1,0 +1,124 @@
+#include "harness/data/dataset.h"
+
+#include "harness/data/catalogue.h"
+#include "harness/data/generate.h"
+#include "harness/data/read.h"
+
+static matrix *read_file(const char *path, const json_t *columns, GError **error) {
+  if (g_str_has_suffix(path, ".npy"))
+    return read_npy(path, columns, error);
+  g_autoptr(GString) bytes = read_bytes(path, error);
+  return bytes ? read_csv(path, bytes->str, bytes->len, columns, false, error) : NULL;
+}
+
+/* Real data, borrowed from a cache: planning and every cell of a sweep ask for the same file.
+ * `entry` is NULL for the user's own file. */
+static const matrix *real_source(const json_t *settings, const json_t *entry, GError **error) {
+  static GHashTable *sources;
+  if (!sources)
+    sources = g_hash_table_new(g_str_hash, g_str_equal);
+  json_t *columns = member(settings, "columns");
+  g_autoptr(json_t) identity =
+      json_pack("[ssO?]", text_at(settings, "dataset"), text_at(settings, "file"), columns);
+  g_autofree char *key = value_digest(identity);
+  matrix *source = g_hash_table_lookup(sources, key);
+  if (source)
+    return source;
+  source = entry ? catalogue_read_real(entry, columns, error)
+                 : read_file(text_at(settings, "file"), columns, error);
+  if (source)
+    g_hash_table_insert(sources, g_steal_pointer(&key), source);
+  return source;
+}
+
+static GArray *generated_columns(const json_t *settings, const json_t *entry, GError **error) {
+  g_autoptr(GPtrArray) names = member(entry, "columns") ? g_ptr_array_new() : NULL;
+  each_item (name, member(entry, "columns"))
+    g_ptr_array_add(names, (gpointer)json_string_value(name));
+  return pick_columns(member(settings, "columns"), names, integer_at(entry, "dims"), error);
+}
+
+static bool find_entry(const json_t *settings, json_t **entry, GError **error) {
+  *entry = member(settings, "file") ? NULL : catalogue_find(text_at(settings, "dataset"), error);
+  return member(settings, "file") || *entry;
+}
+
+bool dataset_inspect(const json_t *settings, dataset_shape *shape, GError **error) {
+  json_t *entry = NULL;
+  if (!find_entry(settings, &entry, error))
+    return false;
+  if (!entry || catalogue_has_real(entry)) {
+    const matrix *source = real_source(settings, entry, error);
+    if (!source)
+      return false;
+    const som_data *data = &source->data;
+    *shape = (dataset_shape){data->rows, data->dims,   data->rows,
+                             data->dims, .real = true, .sparse = data->row_starts != NULL};
+    return true;
+  }
+  const char *generator = text_or(entry, "generator", NULL);
+  if (!generator)
+    return fail(error, "the dataset %s has no stand-in; `sombench datasets fetch` may get it",
+                text_at(entry, "name"));
+  g_autoptr(GArray) positions = generated_columns(settings, entry, error);
+  if (!positions)
+    return false;
+  bool picked = member(settings, "columns");
+  *shape = (dataset_shape){.rows = integer_at(entry, "rows"),
+                           .dims = positions->len,
+                           .most_rows = INT32_MAX,
+                           .most_dims = picked ? positions->len : generator_most_dims(generator),
+                           .sparse = generator_is_sparse(generator) && !picked,
+                           .lacks_real_file = member(entry, "files") != NULL};
+  return true;
+}
+
+static matrix *load_generated(const json_t *settings, const json_t *entry, GError **error) {
+  bool picked = member(settings, "columns");
+  matrix *whole = generate(text_at(entry, "generator"), integer_at(settings, "rows"),
+                           integer_at(picked ? entry : settings, "dims"),
+                           integer_at(settings, "data_seed"), error);
+  if (!whole || !picked)
+    return whole;
+  g_autoptr(matrix) source = whole;
+  g_autoptr(GArray) positions = generated_columns(settings, entry, error);
+  if (!positions)
+    return NULL;
+  g_array_set_size(positions, integer_at(settings, "dims"));
+  return matrix_columns(&source->data, positions, error);
+}
+
+dataset *dataset_load(const json_t *settings, GError **error) {
+  json_t *entry = NULL;
+  if (!find_entry(settings, &entry, error))
+    return NULL;
+  int64_t rows = integer_at(settings, "rows"), dims = integer_at(settings, "dims");
+  bool real = !entry || catalogue_has_real(entry), scaled = !text_is(settings, "scale", "none");
+  g_autoptr(matrix) generated = real ? NULL : load_generated(settings, entry, error);
+  const matrix *source = real ? real_source(settings, entry, error) : generated;
+  if (!source)
+    return NULL;
+  /* Scaling moves the zeros, so it makes sparse data dense. */
+  matrix *result = generated && !(scaled && generated->row_starts)
+                       ? g_steal_pointer(&generated)
+                       : matrix_corner(&source->data, rows, dims, scaled, error);
+  if (!result)
+    return NULL;
+  if (scaled)
+    matrix_scale(result, text_at(settings, "scale"));
+
+  g_autofree char *checksum = matrix_checksum(&result->data);
+  g_autofree char *name =
+      entry ? g_strdup(text_at(entry, "name")) : g_path_get_basename(text_at(settings, "file"));
+  dataset *self = g_new(dataset, 1);
+  *self = (dataset){result,
+                    json_pack("{s:s,s:b,s:I,s:I,s:s}", "name", name, "real", real, "rows",
+                              (json_int_t)rows, "dims", (json_int_t)dims, "checksum", checksum)};
+  return self;
+}
+
+void dataset_free(dataset *self) {
+  matrix_free(self->matrix);
+  json_decref(self->about);
+  g_free(self);
+}

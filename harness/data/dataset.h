@@ -1,0 +1,27 @@
+/* From the dataset keys of a cell's settings to the matrix that it trains on. */
+#ifndef HARNESS_DATA_DATASET_H
+#define HARNESS_DATA_DATASET_H
+
+#include "harness/data/matrix.h"
+
+typedef struct {
+  int64_t rows, dims;           /* when the settings name none */
+  int64_t most_rows, most_dims; /* a generator can go beyond its usual size */
+  bool real, sparse;
+  bool lacks_real_file; /* a stand-in for a file that the user could supply */
+} dataset_shape;
+
+/* Reads a file once and keeps it; generates nothing. */
+bool dataset_inspect(const json_t *settings, dataset_shape *shape, GError **error);
+
+typedef struct {
+  matrix *matrix;
+  json_t *about; /* name, real, rows, dims, checksum */
+} dataset;
+
+/* `settings` are complete: they have `rows`, `dims` and `scale`. */
+dataset *dataset_load(const json_t *settings, GError **error);
+void dataset_free(dataset *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(dataset, dataset_free)
+
+#endif

@@ -1,0 +1,206 @@
+#include "harness/experiment/keys.h"
+
+#include "harness/experiment/variants.h"
+
+#define BILLION 1e9
+#define OVER_BUDGET "extrapolate|measure|skip"
+
+const option dataset_keys[] = {
+    {"name", OPTION_TEXT, .help = "A dataset of the catalogue."},
+    {"file", OPTION_PATH, .help = "Your own data: numeric CSV or `.npy`."},
+    {"columns", OPTION_TEXT, .help = "The columns to use, by name or 1-based position.",
+     .list = true},
+    {"rows", OPTION_INTEGER, .help = "Use the first rows only.", BETWEEN(1, INT32_MAX)},
+    {"dims", OPTION_INTEGER, .help = "Use the first columns only.", BETWEEN(1, 1 << 24)},
+    {"scale", OPTION_CHOICE, "none",
+     "Each column to [0, 1], to [-1, 1], or to mean 0 and sd 1. Makes sparse data dense.",
+     .choices = "none|minmax|symmetric|zscore"},
+    {"data_seed", OPTION_INTEGER, "1", "Seeds generated data.", BETWEEN(0, 1e15)},
+    {0}};
+
+const option som_keys[] = {
+    {"map", OPTION_MAP, "10x10", .help = "Nodes across and down; a `.wts` init brings its own."},
+    {"grid", OPTION_CHOICE, "rect", "On hex, odd rows shift right by half a node.",
+     .choices = "rect|hex"},
+    {"toroid", OPTION_FLAG, "false", .help = "Wrap both axes. On hex, the height must be even."},
+    {"kernel", OPTION_CHOICE, "gaussian", "The neighbourhood function.",
+     .choices = "gaussian|bubble"},
+    {"width", OPTION_NUMBER, "1", "The Gaussian's width, in radii.", BETWEEN(1e-3, 1e3)},
+    {"cutoff", OPTION_FLAG, "false", .help = "Zero the Gaussian outside the radius."},
+    {"metric", OPTION_CHOICE, "euclidean", "The distance between rows and nodes.",
+     .choices = "euclidean|manhattan"},
+    {"algorithm", OPTION_CHOICE, "batch", "How weights are updated.", .choices = "batch|online"},
+    {"epochs", OPTION_INTEGER, "10", "Passes over the data.", BETWEEN(1, BILLION)},
+    {"steps", OPTION_INTEGER, NULL, "Online steps, in place of `epochs`.", BETWEEN(1, 1e12)},
+    {"radius", OPTION_PAIR, NULL,
+     "First and last radius. By default, half the shorter side (at least 1) and 1.",
+     BETWEEN(1e-3, 1e6)},
+    {"rate", OPTION_PAIR, "0.4:0.01", "First and last learning rate; online only.", BETWEEN(0, 1)},
+    {"decay", OPTION_CHOICE, "linear", "How radius and rate fall.",
+     .choices = "linear|exponential"},
+    {"stimuli", OPTION_INTEGER, "1", "Rows to a step; online only.", BETWEEN(1, SOM_MAX_STIMULI)},
+    {"order", OPTION_CHOICE, "shuffle", "The order of rows; online only.",
+     .choices = "shuffle|sequential"},
+    {"init", OPTION_PATH, "sample", "The first codebook. A file is a `.wts`.",
+     .choices = "sample|random|pca"},
+    {"seed", OPTION_INTEGER, "1", "Seeds the first codebook and the order.", BETWEEN(0, 1e15)},
+    {0}};
+
+const option build_keys[] = {
+    {"cflags", OPTION_SWITCHES, .help = "For the C compiler, in place of `-O2`."},
+    {"nvccflags", OPTION_SWITCHES, .help = "For nvcc, in place of `-O2`."},
+    {0}};
+
+static const option dataset_axis[] = {{"dataset", OPTION_TEXT, .help = "Names from the catalogue."},
+                                      {0}};
+
+static const option tied_keys[] = {
+    {"label", OPTION_TEXT, .help = "Names the case in tables, in place of its values."}, {0}};
+
+static const option sweep_keys[] = {
+    {"tied", OPTION_SECTION,
+     .help = "Cases whose settings move together. Each takes `dataset`, and dataset and som keys.",
+     .list = true, .members = TABLES(tied_keys, dataset_axis, dataset_keys, som_keys)},
+    {0}};
+
+static const option series_keys[] = {
+    {"name", OPTION_TEXT,
+     .help = "The variant. Its options stand beside this key; a list of "
+             "values gives a column for each.",
+     .required = true},
+    {"label", OPTION_TEXT, .help = "The column's heading, and its name in claims."},
+    {"som", OPTION_SECTION, .help = "Settings for this column alone.", .members = TABLES(som_keys)},
+    {"build", OPTION_SECTION, .help = "Flags for this column alone.",
+     .members = TABLES(build_keys)},
+    {"over_budget", OPTION_CHOICE, .help = "For this column alone.", .choices = OVER_BUDGET},
+    {"versus", OPTION_TEXT, .help = "The column that its speedup is over, if not the baseline."},
+    {"project", OPTION_FLAG,
+     .help = "Add a column projected from one shard's time; needs `network`."},
+    {0}};
+
+static const option reference_keys[] = {
+    {"at", OPTION_DICTIONARY, .help = "The points that it is for; all by default.",
+     .members = TABLES(selector_keys)},
+    {"qe", OPTION_PAIR, NULL, "Mean and sd over seeds.", BETWEEN(0, 1e38)},
+    {"te", OPTION_PAIR, NULL, "Mean and sd over seeds.", BETWEEN(0, 1)},
+    {0}};
+
+static const option network_keys[] = {
+    {"latency", OPTION_NUMBER, NULL, "Seconds for a message between ranks.", BETWEEN(0, 10),
+     .required = true},
+    {"bandwidth", OPTION_NUMBER, NULL, "Bytes a second between ranks.", BETWEEN(1, 1e15),
+     .required = true},
+    {"host_bandwidth", OPTION_NUMBER, NULL,
+     "Bytes a second at which a rank adds up its GPUs' sums; by default, `bandwidth`.",
+     BETWEEN(1, 1e15)},
+    {0}};
+
+const option group_keys[] = {
+    {"dataset", OPTION_SECTION, .help = "What to train on.", .members = TABLES(dataset_keys),
+     .shorthand = true},
+    {"som", OPTION_SECTION, .help = "How to train.", .members = TABLES(som_keys)},
+    {"sweep", OPTION_AXES,
+     .help = "Lists of values for `dataset`, or for any dataset or som key. Every combination is "
+             "a point.",
+     .members = TABLES(sweep_keys, dataset_axis, dataset_keys, som_keys)},
+    {"variants", OPTION_SECTION, .help = "The columns; `serial` if there are none.", .list = true,
+     .members = TABLES(series_keys), .shorthand = true, .more_members = variant_options},
+    {"baseline", OPTION_TEXT, .help = "The column that speedups are over; by default the first."},
+    {"build", OPTION_SECTION, .help = "Compiler flags for the variants.",
+     .members = TABLES(build_keys)},
+    {"repeats", OPTION_INTEGER, "5", "Timed runs of each cell, after its checked warm-up.",
+     BETWEEN(1, 10000)},
+    {"budget", OPTION_LIMIT, "60", "Seconds that all of a cell's runs may take.",
+     BETWEEN(1e-3, BILLION)},
+    {"over_budget", OPTION_CHOICE, "extrapolate",
+     "What a slower cell does. Where a table or a reference needs QE or TE, `extrapolate` means "
+     "`measure`.",
+     .choices = OVER_BUDGET},
+    {"timeout", OPTION_NUMBER, NULL,
+     "Seconds after which a run is stopped. By default, 120 plus ten times its estimate.",
+     BETWEEN(1e-3, BILLION)},
+    {"reference", OPTION_SECTION, .help = "QE and TE that cells must reach.", .list = true,
+     .members = TABLES(reference_keys)},
+    {"scaling", OPTION_CHOICE, "strong", "With `weak`, `rows` counts the rows of each rank or GPU.",
+     .choices = "strong|weak"},
+    {"network", OPTION_SECTION, .help = "The links that a projection assumes.",
+     .members = TABLES(network_keys)},
+    {"fitted", OPTION_FLAG,
+     .help = "The protocol was fitted to the paper's figures: give no verdict."},
+    {"notes", OPTION_TEXT, .help = "Paragraphs to print above the tables.", .list = true},
+    {"tables", OPTION_SECTION,
+     .help = "By default: times, speedups, efficiency, quality and phases.", .list = true,
+     .members = TABLES(view_keys)},
+    {"figures", OPTION_SECTION, .help = "Plots. If `tables` is left out too, one of the times.",
+     .list = true, .members = TABLES(view_keys)},
+    {"published", OPTION_SECTION, .help = "The paper's own columns.", .list = true,
+     .members = TABLES(published_keys)},
+    {0}};
+
+static const option profile_keys[] = {{"quick", OPTION_SECTION,
+                                       .help = "Group keys to change under `--profile quick`.",
+                                       .members = TABLES(group_keys)},
+                                      {0}};
+
+static const option group_heading_keys[] = {
+    {"name", OPTION_TEXT, .help = "Its name in claims.", .required = true},
+    {"title", OPTION_TEXT, .help = "Its heading in reports."},
+    {0}};
+
+static const option top_keys[] = {
+    {"format", OPTION_INTEGER, NULL, "The version of this file's format.",
+     BETWEEN(1, EXPERIMENT_FORMAT)},
+    {"name", OPTION_TEXT, .help = "The experiment's name in results; by default the file's."},
+    {"title", OPTION_TEXT, .help = "Its heading in reports."},
+    {"paper", OPTION_TEXT, .help = "The paper that it reproduces, and that paper's hardware."},
+    {"assumptions", OPTION_TEXT, .help = "What the paper leaves open, and the choice made.",
+     .list = true},
+    {"slips", OPTION_TEXT, .help = "Mistakes in the paper.", .list = true},
+    {"claims", OPTION_SECTION, .help = "What the paper asserts.", .list = true,
+     .members = TABLES(claim_keys)},
+    {"groups", OPTION_SECTION,
+     .help = "Several sweeps in one file. Each starts from the group keys at the top.",
+     .list = true, .members = TABLES(group_heading_keys, group_keys, profile_keys)},
+    {0}};
+
+const option experiment_schema = {"experiment", OPTION_SECTION,
+                                  .members = TABLES(top_keys, group_keys, profile_keys)};
+
+static void print_keys(FILE *stream, const char *heading, option_tables tables) {
+  fprintf(stream, "\n## %s\n\n| key | takes | default | meaning |\n|---|---|---|---|\n", heading);
+  for (; *tables; tables++)
+    for (const option *key = *tables; key->name; key++) {
+      g_autofree char *takes = option_describe(key);
+      fprintf(stream, "| `%s` | %s%s | %s | %s |\n", key->name, key->list ? "a list, each " : "",
+              takes,
+              key->required   ? "required"
+              : key->fallback ? key->fallback
+                              : "",
+              key->help);
+    }
+}
+
+void print_key_reference(FILE *stream) {
+  fputs("# Keys\n\nThe output of `sombench help keys`. [experiments.md](experiments.md) shows them "
+        "in use.\n",
+        stream);
+  print_keys(stream, "Top of the file", TABLES(top_keys));
+  print_keys(stream, "Group keys, at the top or in a group", TABLES(group_keys, profile_keys));
+  print_keys(stream, "`groups`", TABLES(group_heading_keys));
+  print_keys(stream, "`dataset`", TABLES(dataset_keys));
+  print_keys(stream, "`som`", TABLES(som_keys));
+  print_keys(stream, "`sweep`", TABLES(dataset_axis, sweep_keys));
+  print_keys(stream, "`tied`", TABLES(tied_keys));
+  print_keys(stream, "`variants`", TABLES(series_keys));
+  for (const variant *entry = variants; entry->name; entry++) {
+    g_autofree char *heading = g_strdup_printf("Options of `%s`", entry->name);
+    if (entry->options->name)
+      print_keys(stream, heading, TABLES(entry->options));
+  }
+  print_keys(stream, "`build`", TABLES(build_keys));
+  print_keys(stream, "`reference`", TABLES(reference_keys));
+  print_keys(stream, "`network`", TABLES(network_keys));
+  print_keys(stream, "`tables` and `figures`", TABLES(view_keys));
+  print_keys(stream, "`published`", TABLES(published_keys));
+  print_keys(stream, "`claims`", TABLES(claim_keys));
+}

@@ -1,0 +1,57 @@
+#include "harness/experiment/keys.h"
+
+#define METRICS                                                                                    \
+  "seconds|train_seconds|epoch_seconds|speedup|train_speedup|efficiency|projection_error|qe|te|"   \
+  "upload|prepare|distance|bmu|search|update|computation|communication|download"
+
+const option selector_keys[] = {{"at", OPTION_TEXT, .list = true}, {0}};
+
+const option view_keys[] = {
+    {"title", OPTION_TEXT, .help = "The caption."},
+    {"show", OPTION_CHOICE, "seconds", "The quantities.", .choices = METRICS, .list = true},
+    {"series", OPTION_TEXT, .help = "The columns to show, by label; all by default.", .list = true},
+    {"at", OPTION_DICTIONARY, .help = "The points to show, as axis: values; all by default.",
+     .members = TABLES(selector_keys)},
+    {"down", OPTION_CHOICE, "points", "What the rows of a table, or the x axis, run over.",
+     .choices = "points|series"},
+    {"plot", OPTION_CHOICE, "lines", "A figure's kind. `nodes` draws maps over two-column data.",
+     .choices = "lines|bars|stack|nodes"},
+    {0}};
+
+static const option published_value[] = {{"figure", OPTION_NUMBER, BETWEEN(0, 1e38)}, {0}};
+
+const option published_keys[] = {
+    {"label", OPTION_TEXT, .help = "The column's heading.", .required = true},
+    {"seconds", OPTION_DICTIONARY, .help = "Figures by the name of their point.",
+     .members = TABLES(published_value)},
+    {"epoch_seconds", OPTION_DICTIONARY, .help = "Likewise.", .members = TABLES(published_value)},
+    {"qe", OPTION_DICTIONARY, .help = "Likewise.", .members = TABLES(published_value)},
+    {"te", OPTION_DICTIONARY, .help = "Likewise.", .members = TABLES(published_value)},
+    {"versus", OPTION_TEXT, .help = "The published column that its speedup is over."},
+    {"workers", OPTION_INTEGER, NULL, "Its GPUs or ranks, for efficiency.", BETWEEN(1, 1e6)},
+    {"single", OPTION_TEXT, .help = "The published column with one of them."},
+    {0}};
+
+const option claim_keys[] = {
+    {"text", OPTION_TEXT, .help = "What is claimed.", .required = true},
+    {"source", OPTION_TEXT, .help = "Where in the paper."},
+    {"published", OPTION_NUMBER, NULL,
+     "The paper's figure. Without one, the claim is that the ratio is above 1.", BETWEEN(0, 1e38)},
+    {"group", OPTION_TEXT, .help = "The group that tests it; by default the first."},
+    {"ratio", OPTION_TEXT, .help = "Two columns: the first's figure over the second's.",
+     .list = true},
+    {"series", OPTION_TEXT, .help = "For QE or TE: the first of these columns that has a figure.",
+     .list = true},
+    {"of", OPTION_CHOICE, "seconds", "The quantity, or one for each side of the ratio.",
+     .choices = METRICS, .list = true},
+    {"at", OPTION_DICTIONARY, .help = "The points, as axis: values; all by default.",
+     .members = TABLES(selector_keys)},
+    {"take", OPTION_CHOICE, "median", "Which of the points' figures counts.",
+     .choices = "median|min|max"},
+    {"over", OPTION_DICTIONARY,
+     .help = "Divide by the same ratio at these points, to test a trend.",
+     .members = TABLES(selector_keys)},
+    {"per", OPTION_INTEGER, "1", "Divide by this many workers, to test an efficiency.",
+     BETWEEN(1, 1e6)},
+    {"not_run", OPTION_TEXT, .help = "Why the claim cannot be tested."},
+    {0}};

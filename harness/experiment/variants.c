@@ -1,0 +1,47 @@
+#include "harness/experiment/variants.h"
+
+#define CHUNK_ROWS                                                                                 \
+  {                                                                                                \
+    "chunk_rows", OPTION_INTEGER, NULL,                                                            \
+        "About this many rows at a time in batch; by default, as many as fit.",                    \
+        BETWEEN(1, INT32_MAX)                                                                      \
+  }
+#define ZERO_COPY                                                                                  \
+  { "zero_copy", OPTION_FLAG, "false", .help = "Keep cuBLAS's sums in mapped host memory." }
+
+static const option no_options[] = {{0}};
+static const option naive_options[] = {CHUNK_ROWS, {0}};
+static const option cublas_options[] = {ZERO_COPY, CHUNK_ROWS, {0}};
+
+const variant variants[] = {{"serial", "cpu", "one thread, plain loops", no_options, .batch = true,
+                             .online = true, .scales_rows = true},
+                            {"cuda-naive", "cuda", "plain CUDA kernels on one stream",
+                             naive_options, .batch = true, .online = true},
+                            {"cublas", "cuda", "HPSOM's matrix products on one GPU", cublas_options,
+                             .batch = true, .by_products = true},
+                            {0}};
+
+const variant *variant_find(const char *name, GError **error) {
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  for (const variant *entry = variants; entry->name; entry++) {
+    if (strcmp(entry->name, name) == 0)
+      return entry;
+    g_ptr_array_add(names, (gpointer)entry->name);
+  }
+  g_autofree char *advice = suggest(name, names);
+  fail(error, "unknown variant \"%s\"%s", name, advice);
+  return NULL;
+}
+
+const option *variant_options(const char *name, GError **error) {
+  const variant *found = variant_find(name, error);
+  return found ? found->options : NULL;
+}
+
+const variant *variant_engine(const variant *self, const json_t *params) {
+  return variant_find(text_or(params, "engine", self->name), NULL);
+}
+
+int64_t worker_count(const json_t *params) {
+  return integer_at(params, "ranks") * MAX(integer_at(params, "gpus_per_rank"), 1);
+}

@@ -1,0 +1,27 @@
+/* What the harness knows of each variant without starting it. */
+#ifndef HARNESS_EXPERIMENT_VARIANTS_H
+#define HARNESS_EXPERIMENT_VARIANTS_H
+
+#include "harness/config/option.h"
+
+typedef struct {
+  const char *name;
+  const char *worker; /* build/worker-<this> */
+  const char *about;
+  const option *options;
+  bool batch, online;
+  bool by_products; /* finds distances by matrix products, which have their own error bound */
+  bool scales_rows; /* its time is proportional to the rows, so a few of them predict the rest */
+} variant;
+
+extern const variant variants[]; /* ends with an entry that has no name */
+
+const variant *variant_find(const char *name, GError **error);
+const option *variant_options(const char *name, GError **error);
+
+/* The variant that finds the BMUs: itself, or the `engine` of its parameters. */
+const variant *variant_engine(const variant *self, const json_t *params);
+/* Ranks times GPUs to a rank; 0 for a variant that has no ranks. */
+int64_t worker_count(const json_t *params);
+
+#endif

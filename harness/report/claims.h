@@ -1,0 +1,15 @@
+/* Verdicts on the papers' claims (docs/method.md). */
+#ifndef HARNESS_REPORT_CLAIMS_H
+#define HARNESS_REPORT_CLAIMS_H
+
+#include "harness/report/page.h"
+#include "harness/report/results.h"
+
+/* For a ratio that was divided by `per` workers. `published` is NaN where the paper says only
+ * that it is above 1. */
+const char *ratio_verdict(figure found, double published, double per);
+
+/* Every claim of every experiment, on each machine; NULL if there are none. */
+table *claims_table(const results *all);
+
+#endif

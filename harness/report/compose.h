@@ -1,0 +1,11 @@
+/* What a report says, and in which order. */
+#ifndef HARNESS_REPORT_COMPOSE_H
+#define HARNESS_REPORT_COMPOSE_H
+
+#include "harness/report/page.h"
+#include "harness/report/results.h"
+
+/* Draws its figures into `folder`/figures. The page borrows from `all`. */
+GArray *compose_page(const results *all, const char *folder);
+
+#endif

@@ -1,0 +1,120 @@
+#include "harness/report/format.h"
+
+#define WHOLE_RUN "from the data in host memory to the codebook back in host memory"
+#define ON_DEVICE "start with the data already on the device"
+#define PHASES                                                                                     \
+  "Phases are seconds over the whole run; those of its steps are scaled up from short, separate "  \
+  "runs."
+
+static const metric_style styles[] = {
+    {"seconds", "seconds", "Seconds run " WHOLE_RUN ".", 1, true},
+    {"train_seconds", "training seconds", "Training seconds " ON_DEVICE ".", 1, true},
+    {"epoch_seconds", "ms an epoch", "Times for an epoch are means over runs that " ON_DEVICE ".",
+     1e3, true},
+    {"speedup", "speedup", "Speedups use times " WHOLE_RUN ".", 1, true},
+    {"train_speedup", "training speedup", "Speedups use times that " ON_DEVICE ".", 1, true},
+    {"efficiency", "efficiency",
+     "Efficiency is T1 / (n Tn), or T1 / Tn where the rows grow with n, of times " WHOLE_RUN ".", 1,
+     false},
+    {"projection_error", "projected / measured", "The ratio is of times " WHOLE_RUN ".", 1, false},
+    {"qe", "QE", "QE is the mean distance from a row to its best node.", 1, false},
+    {"te", "TE", "TE is the share of rows whose best two nodes are not adjacent.", 1, false},
+    {"upload", "upload", PHASES, 1, true},
+    {"prepare", "prepare", PHASES, 1, true},
+    {"distance", "distance", PHASES, 1, true},
+    {"bmu", "BMU", PHASES, 1, true},
+    {"search", "search", PHASES, 1, true},
+    {"update", "update", PHASES, 1, true},
+    {"computation", "computation", PHASES, 1, true},
+    {"communication", "communication", PHASES, 1, true},
+    {"download", "download", PHASES, 1, true},
+    {NULL, "ratio", "", 1, false}};
+
+static const struct {
+  mark bit;
+  const char *letter, *word, *meaning;
+} mark_styles[] = {
+    {MARK_EXTRAPOLATED, "e", "extrapolated", "extrapolated from part of the run"},
+    {MARK_PROJECTED, "p", "projected",
+     "projected from one shard's time and a model of the network"},
+    {MARK_SHARED_GPU, "s", "shared GPU", "ranks shared a GPU"},
+    {MARK_OVERSUBSCRIBED, "o", "oversubscribed", "more ranks than cores"},
+    {MARK_IMPRECISE, "i", "imprecise",
+     "imprecise: over 1% of the rows checked were near, but not at, their best node"},
+    {MARK_SAMPLED, "r", "sampled rows", "on a fixed sample of rows"},
+    {MARK_THROTTLED, "t", "throttled", "the GPU reported a throttle reason"}};
+
+const metric_style *style_of(const char *metric) {
+  const metric_style *style = styles;
+  while (style->name && strcmp(style->name, metric) != 0)
+    style++;
+  return style;
+}
+
+static char *with_digits(double value, int digits) {
+  double size = fabs(value);
+  if (size > 0 && (size < 1e-5 || size >= 1e9))
+    return g_strdup_printf("%.*e", digits - 1, value);
+  int whole = size > 0 ? (int)floor(log10(size * (1 + 0.5 * pow(10, -digits)))) + 1 : digits;
+  return g_strdup_printf("%.*f", MAX(digits - whole, 0), value);
+}
+
+char *format_value(figure of, const char *metric) {
+  if (of.absent)
+    return g_strdup(of.failed ? "failed" : "–");
+  double value = of.estimate.value * style_of(metric)->factor;
+  bool derived = g_str_has_suffix(metric, "speedup") || strcmp(metric, "efficiency") == 0;
+  if (of.kind < COLUMN_MEASURED && !derived)
+    return g_strdup_printf("%.10g", value);
+  if (strcmp(metric, "te") == 0)
+    return g_strdup_printf("%.3f", value);
+  if (strcmp(metric, "efficiency") == 0)
+    return g_strdup_printf("%.2f", value);
+  return with_digits(value, strcmp(metric, "qe") == 0 ? 4 : 3);
+}
+
+char *format_error(figure of) {
+  if (of.absent)
+    return g_strdup("");
+  if (!isnan(of.spread))
+    return g_strdup_printf("±%.2g", of.spread);
+  double factor = estimate_factor(of.estimate), percent = 100 * (factor - 1);
+  if (isnan(factor))
+    return g_strdup("");
+  if (percent > 30)
+    return g_strdup_printf("×/÷%.*f", factor < 10, factor);
+  return percent <= 0.9 ? g_strdup_printf("±%.1f%%", fmax(ceil(10 * percent), 1) / 10)
+                        : g_strdup_printf("±%.0f%%", ceil(percent));
+}
+
+char *format_marks(unsigned marks) {
+  GString *text = g_string_new("");
+  for (size_t index = 0; index < G_N_ELEMENTS(mark_styles); index++)
+    if (marks & mark_styles[index].bit)
+      g_string_append(text, mark_styles[index].letter);
+  return g_string_free(text, FALSE);
+}
+
+char *format_mark_words(unsigned marks) {
+  GString *text = g_string_new("");
+  for (size_t index = 0; index < G_N_ELEMENTS(mark_styles); index++)
+    if (marks & mark_styles[index].bit)
+      append_item(text, ", ", mark_styles[index].word);
+  return g_string_free(text, FALSE);
+}
+
+char *format_legend(unsigned marks) {
+  GString *text = g_string_new("");
+  for (size_t index = 0; index < G_N_ELEMENTS(mark_styles); index++)
+    if (marks & mark_styles[index].bit)
+      g_string_append_printf(text, "%s%s: %s.", text->len ? " " : "", mark_styles[index].letter,
+                             mark_styles[index].meaning);
+  return g_string_free(text, FALSE);
+}
+
+char *format_data(const json_t *data) {
+  if (!data)
+    return g_strdup("");
+  return g_strdup_printf("%s (%s, %s)", text_at(data, "name"),
+                         flag_at(data, "real") ? "real" : "stand-in", text_at(data, "form"));
+}

@@ -1,0 +1,146 @@
+#include "harness/report/page.h"
+
+#include "harness/report/format.h"
+
+/* One line, with no control character that a terminal, a table or a script could act on. */
+static char *plain(const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  GString *line = g_string_new("");
+  for (const char *cursor = valid; *cursor; cursor = g_utf8_next_char(cursor))
+    g_string_append_unichar(
+        line, g_unichar_iscntrl(g_utf8_get_char(cursor)) ? ' ' : g_utf8_get_char(cursor));
+  return g_strstrip(g_string_free(line, FALSE));
+}
+
+static void clear_column(gpointer pointer) {
+  table_column *self = pointer;
+  g_free(self->band);
+  g_free(self->heading);
+}
+
+static void clear_cell(gpointer pointer) {
+  table_cell *self = pointer;
+  g_free(self->text);
+  g_free(self->error);
+  g_free(self->marks);
+}
+
+table *table_new(const char *id, const char *title) {
+  table *self = g_new(table, 1);
+  *self = (table){g_strcanon(g_ascii_strdown(id, -1), G_CSET_a_2_z G_CSET_DIGITS, '-'),
+                  plain(title), g_array_new(FALSE, FALSE, sizeof(table_column)),
+                  g_array_new(FALSE, FALSE, sizeof(table_cell)),
+                  g_ptr_array_new_with_free_func(g_free)};
+  g_array_set_clear_func(self->columns, clear_column);
+  g_array_set_clear_func(self->cells, clear_cell);
+  return self;
+}
+
+void table_free(table *self) {
+  g_free(self->id);
+  g_free(self->title);
+  g_array_unref(self->columns);
+  g_array_unref(self->cells);
+  g_ptr_array_unref(self->notes);
+  g_free(self);
+}
+
+void table_add_column(table *self, const char *band, const char *heading, bool numeric) {
+  table_column added = {plain(band), plain(heading), numeric};
+  g_array_append_val(self->columns, added);
+}
+
+void table_add_text(table *self, const char *text) {
+  table_cell added = {plain(text), g_strdup(""), g_strdup(""), NULL, figure_absent("")};
+  g_array_append_val(self->cells, added);
+}
+
+void table_add_figure(table *self, figure value, const char *metric) {
+  table_cell added = {format_value(value, metric), format_error(value),
+                      format_marks(value.absent ? 0 : value.marks), g_intern_string(metric), value};
+  g_array_append_val(self->cells, added);
+}
+
+void table_add_note(table *self, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *raw = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_autofree char *note = plain(raw);
+  if (*note && !g_ptr_array_find_with_equal_func(self->notes, note, g_str_equal, NULL))
+    g_ptr_array_add(self->notes, g_steal_pointer(&note));
+}
+
+void table_explain(table *self) {
+  unsigned marks = 0;
+  bool intervals = false, spreads = false;
+  g_autoptr(json_t) datasets = json_object();
+  for (guint index = 0; index < self->cells->len; index++) {
+    const table_cell *cell = &g_array_index(self->cells, table_cell, index);
+    if (cell->figure.absent)
+      continue;
+    table_add_note(self, "%s", style_of(cell->metric)->meaning);
+    marks |= cell->figure.marks;
+    spreads |= !isnan(cell->figure.spread);
+    intervals |= isnan(cell->figure.spread) && *cell->error;
+    g_autofree char *data = format_data(cell->figure.data);
+    if (*data)
+      json_object_set(datasets, data, json_true());
+  }
+  g_autoptr(GString) listed = g_string_new("");
+  each_member (data, unused, datasets)
+    append_item(listed, ", ", data);
+  if (listed->len)
+    table_add_note(self, "Data here: %s.", listed->str);
+  if (intervals)
+    table_add_note(self, "Times are medians; beside each figure is its 95%% interval.");
+  if (spreads)
+    table_add_note(self, "QE and TE with ± are the mean and sd over seeds.");
+  g_autofree char *legend = format_legend(marks);
+  table_add_note(self, "%s", legend);
+}
+
+guint table_band_span(const table *self, guint first, guint end) {
+  guint span = 1;
+  while (first + span < end &&
+         strcmp(table_column_at(self, first + span)->band, table_column_at(self, first)->band) == 0)
+    span++;
+  return span;
+}
+
+bool table_has_bands(const table *self) {
+  return table_band_span(self, 0, self->columns->len) < self->columns->len;
+}
+
+char *table_notes(const table *self) {
+  GString *text = g_string_new("");
+  for (guint index = 0; index < self->notes->len; index++)
+    append_item(text, " ", self->notes->pdata[index]);
+  return g_string_free(text, FALSE);
+}
+
+static void clear_block(gpointer pointer) {
+  block *self = pointer;
+  g_free(self->text);
+  g_clear_pointer(&self->table, table_free);
+}
+
+GArray *page_new(void) {
+  GArray *page = g_array_new(FALSE, FALSE, sizeof(block));
+  g_array_set_clear_func(page, clear_block);
+  return page;
+}
+
+void page_add_text(GArray *page, block_kind kind, int level, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *raw = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  block added = {kind, level, plain(raw), NULL};
+  g_array_append_val(page, added);
+}
+
+void page_add_table(GArray *page, block_kind kind, table *added) {
+  block holder = {.kind = kind, .table = added};
+  g_array_append_val(page, holder);
+}

@@ -1,0 +1,82 @@
+/* A report before it has a format. All text in it is plain; each writer escapes it its own way. */
+#ifndef HARNESS_REPORT_PAGE_H
+#define HARNESS_REPORT_PAGE_H
+
+#include "harness/report/figure.h"
+
+typedef struct {
+  char *text, *error, *marks; /* the last two are empty beside plain text */
+  const char *metric;         /* NULL for plain text */
+  figure figure;
+} table_cell;
+
+typedef struct {
+  char *band; /* a heading over neighbouring columns; may be empty */
+  char *heading;
+  bool numeric;
+} table_column;
+
+/* The first column names the rows. */
+typedef struct {
+  char *id; /* safe as a file name */
+  char *title;
+  GArray *columns, *cells;
+  GPtrArray *notes;
+} table;
+
+table *table_new(const char *id, const char *title);
+void table_free(table *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(table, table_free)
+
+void table_add_column(table *self, const char *band, const char *heading, bool numeric);
+/* Cells are added row by row. */
+void table_add_text(table *self, const char *text);
+void table_add_figure(table *self, figure value, const char *metric);
+/* An empty or repeated note is dropped. */
+void table_add_note(table *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Adds the notes that its figures call for: their meaning, their data and their marks. */
+void table_explain(table *self);
+
+static inline guint table_rows(const table *self) {
+  return self->cells->len / self->columns->len;
+}
+
+static inline const table_column *table_column_at(const table *self, guint index) {
+  return &g_array_index(self->columns, table_column, index);
+}
+
+static inline const table_cell *table_cell_at(const table *self, guint row, guint index) {
+  return &g_array_index(self->cells, table_cell, row * self->columns->len + index);
+}
+
+/* How many columns from `first`, and before `end`, are under its band. */
+guint table_band_span(const table *self, guint first, guint end);
+bool table_has_bands(const table *self);
+/* The notes as one paragraph. */
+char *table_notes(const table *self);
+
+typedef enum { BLOCK_HEADING, BLOCK_PARAGRAPH, BLOCK_ITEM, BLOCK_TABLE, BLOCK_FIGURE } block_kind;
+
+typedef struct {
+  block_kind kind;
+  int level;    /* of a heading, from 1 */
+  char *text;   /* of a heading, a paragraph or a list's item */
+  table *table; /* a figure's has its id, caption and notes, and its files are figures/<id>.* */
+} block;
+
+/* A page is an array of blocks. It takes over the tables that are added. */
+GArray *page_new(void);
+void page_add_text(GArray *page, block_kind kind, int level, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+void page_add_table(GArray *page, block_kind kind, table *added);
+
+static inline const block *page_block(const GArray *page, guint index) {
+  return &g_array_index(page, block, index);
+}
+
+/* Whether there is a block at `index`, and it is an item of a list. */
+static inline bool page_is_item(const GArray *page, guint index) {
+  return index < page->len && page_block(page, index)->kind == BLOCK_ITEM;
+}
+
+#endif

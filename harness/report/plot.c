@@ -1,0 +1,137 @@
+#include "harness/report/plot.h"
+
+#include "harness/base/tool.h"
+#include "harness/report/format.h"
+#include "impl/core/embed.h"
+
+SOM_EMBED(plot_style, "plots/style.gp");
+SOM_EMBED(plot_lines, "plots/lines.gp");
+SOM_EMBED(plot_bars, "plots/bars.gp");
+SOM_EMBED(plot_stack, "plots/stack.gp");
+SOM_EMBED(plot_nodes, "plots/nodes.gp");
+
+/* In single quotes gnuplot runs no backquote, expands no macro and reads no escape. The space
+ * keeps a quote at either end from joining the delimiter. */
+static void append_quoted(GString *script, const char *text) {
+  g_string_append(script, *text == '\'' ? "' " : "'");
+  for (; *text; text++) {
+    g_string_append_c(script, g_ascii_iscntrl(*text) ? ' ' : *text);
+    if (*text == '\'')
+      g_string_append_c(script, '\'');
+  }
+  g_string_append(script, "'\n");
+}
+
+static void set_string(GString *script, const char *name, const char *text) {
+  g_string_append_printf(script, "%s = ", name);
+  append_quoted(script, text);
+}
+
+static void set_item(GString *script, const char *array, size_t position, const char *text) {
+  g_string_append_printf(script, "%s[%zu] = ", array, position);
+  append_quoted(script, text);
+}
+
+static bool draw(const char *id, GString *script, const char *template, const char *folder) {
+  g_autofree char *name = g_strconcat(id, ".gp", NULL),
+                  *path = g_build_filename(folder, name, NULL);
+  g_autofree char *argument = g_strconcat("./", name, NULL);
+  set_string(script, "name", id);
+  g_string_append_printf(script, "\n%s\n%s", plot_style, template);
+  g_autofree char *gnuplot = g_find_program_in_path("gnuplot");
+  g_autoptr(GError) error = NULL;
+  bool ok = make_folder(folder, &error) && g_file_set_contents(path, script->str, -1, &error) &&
+            (gnuplot || fail(&error, "gnuplot is not installed; the scripts are in %s", folder)) &&
+            tool_run((const char *const[]){gnuplot, "--default-settings", argument, NULL}, folder,
+                     NULL, &error);
+  if (!ok)
+    notice_once("no figure was drawn: %s", error->message);
+  return ok;
+}
+
+/* A column's legend says what its figures are, since a plot has no marks. */
+static void describe_column(GString *script, const table *numbers, guint index) {
+  const table_column *heading = table_column_at(numbers, index);
+  unsigned marks = 0;
+  int dashes = 1;
+  for (guint row = 0; row < table_rows(numbers); row++) {
+    figure value = table_cell_at(numbers, row, index)->figure;
+    if (value.absent)
+      continue;
+    marks |= value.marks & (MARK_EXTRAPOLATED | MARK_SHARED_GPU | MARK_OVERSUBSCRIBED);
+    dashes = value.kind == COLUMN_PUBLISHED ? 2 : value.kind == COLUMN_PROJECTED ? 3 : 1;
+  }
+  g_autofree char *words = format_mark_words(marks);
+  g_autoptr(GString) title = g_string_new(heading->band);
+  append_item(title, ": ", heading->heading);
+  if (*words)
+    g_string_append_printf(title, " (some %s)", words);
+  set_item(script, "titles", index, title->str);
+  g_string_append_printf(script, "dashes[%u] = %d\n", index, dashes);
+}
+
+/* Rows that are all named by numbers go on a number line; others at 0, 1, 2 and so on. */
+static bool rows_are_numbers(const table *numbers) {
+  double number = 0;
+  for (guint row = 0; row < table_rows(numbers); row++)
+    if (!parse_number(table_cell_at(numbers, row, 0)->text, &number) || number <= 0)
+      return false;
+  return table_rows(numbers) > 1;
+}
+
+static void append_rows(GString *script, const table *numbers, bool numbered) {
+  g_string_append(script,
+                  "# x, then each column's value and the ends of its interval\n$data << END\n");
+  for (guint row = 0; row < table_rows(numbers); row++) {
+    g_string_append_printf(
+        script, "%g", numbered ? g_ascii_strtod(table_cell_at(numbers, row, 0)->text, NULL) : row);
+    for (guint index = 1; index < numbers->columns->len; index++) {
+      const table_cell *cell = table_cell_at(numbers, row, index);
+      double value = cell->figure.estimate.value * style_of(cell->metric)->factor;
+      double factor = fmax(estimate_factor(cell->figure.estimate), 1);
+      if (cell->figure.absent)
+        g_string_append(script, " NaN NaN NaN");
+      else
+        g_string_append_printf(script, " %.6g %.6g %.6g", value, value / factor, value * factor);
+    }
+    g_string_append_c(script, '\n');
+  }
+  g_string_append(script, "END\n");
+}
+
+bool plot_table(const table *numbers, const char *kind, const char *folder) {
+  guint columns = numbers->columns->len - 1, rows = table_rows(numbers);
+  bool lines = strcmp(kind, "lines") == 0, stack = strcmp(kind, "stack") == 0;
+  bool numbered = lines && rows_are_numbers(numbers);
+  const metric_style *style = style_of(table_cell_at(numbers, 0, 1)->metric);
+  bool one_metric =
+      table_cell_at(numbers, 0, columns)->metric == table_cell_at(numbers, 0, 1)->metric;
+  g_autoptr(GString) script = g_string_new("set encoding utf8\n");
+  append_rows(script, numbers, numbered);
+  g_string_append_printf(script, "array titles[%u]\narray dashes[%u]\narray names[%u]\n", columns,
+                         columns, rows);
+  for (guint index = 1; index <= columns; index++)
+    describe_column(script, numbers, index);
+  for (guint row = 0; row < rows; row++)
+    set_item(script, "names", row + 1, table_cell_at(numbers, row, 0)->text);
+  set_string(script, "x_label", table_column_at(numbers, 0)->heading);
+  set_string(script, "y_label", one_metric || !style->logarithmic ? style->heading : "seconds");
+  g_string_append_printf(script, "log_x = %d\nlog_y = %d\n", numbered, style->logarithmic);
+  return draw(numbers->id, script, lines ? plot_lines : stack ? plot_stack : plot_bars, folder);
+}
+
+bool plot_maps(const char *id, const json_t *drawings, const char *folder) {
+  g_autoptr(GString) script = g_string_new("set encoding utf8\n");
+  g_string_append_printf(script, "array titles[%zu]\n", json_array_size(drawings));
+  each_item (drawing, drawings)
+    set_item(script, "titles", drawing_index + 1, text_at(drawing, "title"));
+  g_string_append(script, "# for each panel, a block of rows and a block of nodes\n$data << END\n");
+  each_item (drawing, drawings)
+    for (int nodes = 0; nodes < 2; nodes++) {
+      each_item (point, member(drawing, nodes ? "nodes" : "rows"))
+        g_string_append_printf(script, "%.6g %.6g\n", number_in(point, 0), number_in(point, 1));
+      g_string_append(script, "\n\n");
+    }
+  g_string_append(script, "END\n");
+  return draw(id, script, plot_nodes, folder);
+}

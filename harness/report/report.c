@@ -1,0 +1,68 @@
+#include "harness/report/writers.h"
+
+#include "harness/report/compose.h"
+
+#include <stdio.h>
+
+/* Writes `text` to the file, and empties it for the next. */
+static bool save(GString *text, const char *folder, const char *name, const char *suffix,
+                 GError **error) {
+  g_autofree char *path = g_strconcat(folder, "/", name, suffix, NULL);
+  bool ok = g_file_set_contents_full(path, text->str, (gssize)text->len, G_FILE_SET_CONTENTS_NONE,
+                                     0666, error);
+  g_string_truncate(text, 0);
+  return ok;
+}
+
+static bool save_tables(const GArray *page, const char *out, GError **error) {
+  static const struct {
+    void (*write)(GString *, const table *);
+    const char *suffix;
+  } formats[] = {
+      {write_csv_table, ".csv"}, {write_latex_table, ".tex"}, {write_markdown_table, ".md"}};
+  g_autofree char *folder = g_build_filename(out, "tables", NULL);
+  g_autoptr(GString) text = g_string_new("");
+  bool ok = make_folder(folder, error);
+  for (guint index = 0; index < page->len; index++) {
+    const block *item = page_block(page, index);
+    for (size_t format = 0; ok && item->kind == BLOCK_TABLE && format < G_N_ELEMENTS(formats);
+         format++) {
+      formats[format].write(text, item->table);
+      ok = save(text, folder, item->table->id, formats[format].suffix, error);
+    }
+  }
+  return ok;
+}
+
+static bool save_pages(const GArray *page, const char *out, GError **error) {
+  static const struct {
+    void (*write)(GString *, const GArray *);
+    const char *suffix;
+  } formats[] = {{write_markdown, ".md"}, {write_latex, ".tex"}, {write_csv_figures, ".csv"}};
+  g_autoptr(GString) text = g_string_new("");
+  write_html(text, page, out);
+  bool ok = save(text, out, "report", ".html", error);
+  for (size_t format = 0; ok && format < G_N_ELEMENTS(formats); format++) {
+    formats[format].write(text, page);
+    ok = save(text, out, "report", formats[format].suffix, error);
+  }
+  return ok;
+}
+
+bool report_folders(char **folders, const char *out, GError **error) {
+  g_autoptr(results) all = results_read(folders, error);
+  if (!all || !make_folder(out, error))
+    return false;
+  g_autoptr(GArray) page = compose_page(all, out);
+  g_autoptr(GString) text = g_string_new("");
+  write_terminal(text, page);
+  /* The claims open the report; after several papers they have long scrolled away. */
+  if (json_array_size(all->experiments) > 1 && page_block(page, 1)->table)
+    write_terminal_table(text, page_block(page, 1)->table);
+  fputs(text->str, stdout);
+  fflush(stdout);
+  if (!save_tables(page, out, error) || !save_pages(page, out, error))
+    return false;
+  notice("report: %s/report.html (also .md, .tex and .csv, with tables/ and figures/)", out);
+  return true;
+}

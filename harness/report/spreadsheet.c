@@ -1,0 +1,85 @@
+#include "harness/report/writers.h"
+
+#include "harness/report/format.h"
+
+#include <csv.h>
+
+/* A leading apostrophe keeps a spreadsheet from running text as a formula. */
+static void append_text(GString *out, const char *text, const char *after) {
+  double number = 0;
+  bool formula = *text && strchr("=+-@", *text) && !parse_number(text, &number);
+  g_autofree char *safe = g_strconcat(formula ? "'" : "", text, NULL);
+  size_t start = out->len, length = csv_write(NULL, 0, safe, strlen(safe));
+  g_string_set_size(out, start + length);
+  csv_write(out->str + start, length, safe, strlen(safe));
+  g_string_append(out, after);
+}
+
+static void append_number(GString *out, double number, const char *after) {
+  if (isfinite(number))
+    g_string_append_printf(out, "%.7g", number);
+  g_string_append(out, after);
+}
+
+static char *full_heading(const table_column *heading) {
+  return g_strconcat(heading->band, *heading->band ? ": " : "", heading->heading, NULL);
+}
+
+static double shown_value(const table_cell *cell) {
+  return cell->figure.absent ? NAN : cell->figure.estimate.value * style_of(cell->metric)->factor;
+}
+
+static bool has_marks(const table *shown, guint index) {
+  for (guint row = 0; row < table_rows(shown); row++)
+    if (*table_cell_at(shown, row, index)->marks)
+      return true;
+  return false;
+}
+
+/* Marks get a column of their own, so that numbers stay numbers and lose nothing. */
+void write_csv_table(GString *out, const table *shown) {
+  for (int row = -1; row < (int)table_rows(shown); row++)
+    for (guint index = 0; index < shown->columns->len; index++) {
+      const table_cell *cell = table_cell_at(shown, MAX(row, 0), index);
+      const char *end = index + 1 < shown->columns->len ? "," : "\n";
+      bool marked = has_marks(shown, index);
+      g_autofree char *heading = full_heading(table_column_at(shown, index));
+      g_autofree char *marks = row < 0 ? g_strconcat(heading, ": marks", NULL)
+                                       : format_mark_words(*cell->marks ? cell->figure.marks : 0);
+      if (row < 0 || !cell->metric || cell->figure.failed)
+        append_text(out, row < 0 ? heading : cell->text, marked ? "," : end);
+      else
+        append_number(out, shown_value(cell), marked ? "," : end);
+      if (marked)
+        append_text(out, marks, end);
+    }
+}
+
+static void append_figure(GString *out, const table *shown, guint row, guint index) {
+  const table_cell *cell = table_cell_at(shown, row, index);
+  g_autofree char *heading = full_heading(table_column_at(shown, index));
+  g_autofree char *marks = format_mark_words(cell->figure.marks),
+                  *data = format_data(cell->figure.data);
+  double value = shown_value(cell), factor = estimate_factor(cell->figure.estimate);
+  append_text(out, shown->id, ",");
+  append_text(out, table_cell_at(shown, row, 0)->text, ",");
+  append_text(out, heading, ",");
+  append_text(out, style_of(cell->metric)->heading, ",");
+  append_number(out, value, ",");
+  append_number(out, value / factor, ",");
+  append_number(out, value * factor, ",");
+  append_number(out, cell->figure.spread, ",");
+  append_text(out, figure_basis(cell->figure), ",");
+  append_text(out, marks, ",");
+  append_text(out, data, "\n");
+}
+
+void write_csv_figures(GString *out, const GArray *page) {
+  g_string_append(out, "table,row,column,quantity,value,low,high,sd,basis,marks,data\n");
+  for (guint position = 0; position < page->len; position++) {
+    const table *shown = page_block(page, position)->table;
+    for (guint cell = 0; shown && cell < shown->cells->len; cell++)
+      if (!g_array_index(shown->cells, table_cell, cell).figure.absent)
+        append_figure(out, shown, cell / shown->columns->len, cell % shown->columns->len);
+  }
+}

@@ -1,0 +1,22 @@
+/* A page in each format. `folder` is where its figures lie, under figures/. */
+#ifndef HARNESS_REPORT_WRITERS_H
+#define HARNESS_REPORT_WRITERS_H
+
+#include "harness/report/page.h"
+
+void write_terminal(GString *out, const GArray *page);
+void write_terminal_table(GString *out, const table *shown);
+void write_markdown(GString *out, const GArray *page);
+void write_markdown_table(GString *out, const table *shown);
+void write_html(GString *out, const GArray *page, const char *folder);
+/* The page inputs tables/<id>.tex. */
+void write_latex(GString *out, const GArray *page);
+void write_latex_table(GString *out, const table *shown);
+/* A table as it is shown, with bare numbers; and every figure of the page, a row each. */
+void write_csv_table(GString *out, const table *shown);
+void write_csv_figures(GString *out, const GArray *page);
+
+/* Reads `folders`, writes the report's files into `out`, and prints it. */
+bool report_folders(char **folders, const char *out, GError **error);
+
+#endif

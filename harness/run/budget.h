@@ -1,0 +1,23 @@
+/* Fits a cell's runs into its time budget. */
+#ifndef HARNESS_RUN_BUDGET_H
+#define HARNESS_RUN_BUDGET_H
+
+#include "harness/experiment/plan.h"
+#include "harness/run/training.h"
+
+typedef struct {
+  run_request timed;   /* the whole problem, or the part from which it is extrapolated */
+  run_request profile; /* a short run that takes phase times */
+  int profile_runs;
+} run_sizes;
+
+/* Estimates the cell's time from short pilot runs. It is skipped if it is over budget and may not
+ * be extrapolated. */
+outcome size_runs(const planned_cell *cell, const training *subject, run_sizes *sizes,
+                  GError **error);
+
+/* What to multiply a request's times by: those that grow with the rows, and those of its steps. */
+double row_factor(const training *subject, run_request request);
+double step_factor(const training *subject, run_request request);
+
+#endif

@@ -1,0 +1,171 @@
+#include "harness/run/pool.h"
+
+#include "harness/experiment/keys.h"
+#include "harness/run/build.h"
+
+#define PROTOCOL 1
+#define SECONDS_TO_START 120.0
+
+typedef struct {
+  char *command;
+  process *process;
+  bool held;
+} slot;
+
+struct pool {
+  int device;
+  GStrv launcher, wrapper;
+  GArray *slots;
+  json_t *descriptions; /* a reply, or {skipped: reason} */
+  bool unclean;
+};
+
+/* Unbound, because mpirun otherwise pins one or two ranks to a core each and starves their
+ * threads. Shared memory without single-copy, which containers forbid. */
+static const char *const default_launcher =
+    "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader "
+    "--mca btl_vader_single_copy_mechanism none -np {ranks}";
+
+pool *pool_new(int device, const char *launcher, GError **error) {
+  launcher = launcher ? launcher : g_getenv("SOMBENCH_LAUNCHER");
+  launcher = launcher ? launcher : default_launcher;
+  const char *wrapper = g_getenv("SOMBENCH_WRAPPER");
+  g_auto(GStrv) launcher_words = NULL, wrapper_words = NULL;
+  if (!strstr(launcher, "{ranks}")) {
+    fail(error, "the launcher \"%s\" needs {ranks} where the number of ranks goes", launcher);
+    return NULL;
+  }
+  if (!g_shell_parse_argv(launcher, NULL, &launcher_words, error) ||
+      (wrapper && *wrapper && !g_shell_parse_argv(wrapper, NULL, &wrapper_words, error)))
+    return NULL;
+  pool *self = g_new(pool, 1);
+  *self = (pool){device,
+                 g_steal_pointer(&launcher_words),
+                 g_steal_pointer(&wrapper_words),
+                 g_array_new(FALSE, FALSE, sizeof(slot)),
+                 json_object(),
+                 false};
+  return self;
+}
+
+void pool_trim(pool *self) {
+  for (guint index = self->slots->len; index-- > 0;) {
+    slot *entry = &g_array_index(self->slots, slot, index);
+    if (entry->held)
+      continue;
+    g_autoptr(GError) error = NULL;
+    if (!process_finish(entry->process, &error)) {
+      notice("after its last job, %s", error->message);
+      self->unclean = true;
+    }
+    g_free(entry->command);
+    g_array_remove_index(self->slots, index);
+  }
+}
+
+void pool_release_all(pool *self) {
+  for (guint index = 0; index < self->slots->len; index++)
+    g_array_index(self->slots, slot, index).held = false;
+}
+
+bool pool_free(pool *self) {
+  pool_release_all(self);
+  pool_trim(self);
+  bool clean = !self->unclean;
+  g_array_unref(self->slots);
+  g_strfreev(self->launcher);
+  g_strfreev(self->wrapper);
+  json_decref(self->descriptions);
+  g_free(self);
+  return clean;
+}
+
+json_t *pool_request(const pool *self, const char *request, const variant *chosen,
+                     const json_t *params) {
+  return json_pack("{s:i,s:s,s:s,s:o,s:i}", "protocol", PROTOCOL, "request", request, "variant",
+                   chosen->name, "options", option_pick(chosen->options, params), "device",
+                   self->device);
+}
+
+static char *description_key(const variant *chosen, const json_t *params) {
+  g_autoptr(json_t) identity = json_pack(
+      "[soo]", chosen->name, option_pick(chosen->options, params), option_pick(build_keys, params));
+  return value_digest(identity);
+}
+
+bool pool_known_unavailable(const pool *self, const variant *chosen, const json_t *params) {
+  g_autofree char *key = description_key(chosen, params);
+  return member(member(self->descriptions, key), "skipped") != NULL;
+}
+
+static GStrv command_for(const pool *self, const char *path, int64_t ranks) {
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_autofree char *count = g_strdup_printf("%" PRId64, ranks);
+  for (char **word = self->launcher; ranks && *word; word++) {
+    g_autoptr(GString) filled = g_string_new(*word);
+    g_string_replace(filled, "{ranks}", count, 0);
+    g_strv_builder_add(builder, filled->str);
+  }
+  if (self->wrapper)
+    g_strv_builder_addv(builder, (const char **)self->wrapper);
+  g_strv_builder_add(builder, path);
+  return g_strv_builder_end(builder);
+}
+
+/* Sets `found` to an idle process for this command, started if need be. */
+static outcome find_idle(pool *self, const variant *chosen, const json_t *params, slot **found,
+                         GError **error) {
+  const char *path = NULL;
+  outcome built = build_worker(chosen->worker, params, &path, error);
+  if (built != OUTCOME_OK)
+    return built;
+  int64_t ranks = integer_at(params, "ranks");
+  g_auto(GStrv) arguments = command_for(self, path, ranks);
+  g_autofree char *command = g_strjoinv(" ", arguments);
+  for (guint index = 0; index < self->slots->len; index++) {
+    *found = &g_array_index(self->slots, slot, index);
+    if (!(*found)->held && process_is_alive((*found)->process) &&
+        strcmp((*found)->command, command) == 0)
+      return OUTCOME_OK;
+  }
+  process *started = process_start(arguments, ranks > 0, error);
+  if (!started)
+    return ranks ? OUTCOME_SKIPPED : OUTCOME_FAILED;
+  slot added = {g_steal_pointer(&command), started, false};
+  g_array_append_val(self->slots, added);
+  *found = &g_array_index(self->slots, slot, self->slots->len - 1);
+  return OUTCOME_OK;
+}
+
+outcome pool_acquire(pool *self, const variant *chosen, const json_t *params, process **worker,
+                     const json_t **description, GError **error) {
+  g_autofree char *key = description_key(chosen, params);
+  *description = member(self->descriptions, key);
+  if (member(*description, "skipped")) {
+    fail(error, "%s", text_at(*description, "skipped"));
+    return OUTCOME_SKIPPED;
+  }
+  if (*description && !worker)
+    return OUTCOME_OK;
+  slot *idle = NULL;
+  g_autoptr(GError) cause = NULL;
+  outcome result = find_idle(self, chosen, params, &idle, &cause);
+  /* Asked of every worker that is handed out, so that a run's timeout never counts a start. */
+  json_t *reply = NULL;
+  g_autoptr(json_t) request = pool_request(self, "describe", chosen, params);
+  if (result == OUTCOME_OK)
+    result = process_ask(idle->process, request, SECONDS_TO_START, &reply, &cause);
+  if (result == OUTCOME_SKIPPED)
+    reply = json_pack("{s:s}", "skipped", cause->message);
+  if (*description)
+    json_decref(reply);
+  else if (json_object_set_new(self->descriptions, key, reply) == 0)
+    *description = reply;
+  if (result != OUTCOME_OK) {
+    g_propagate_error(error, g_steal_pointer(&cause));
+  } else if (worker) {
+    idle->held = true;
+    *worker = idle->process;
+  }
+  return result;
+}

@@ -1,0 +1,27 @@
+#include "harness/run/progress.h"
+
+#include "harness/stats/samples.h"
+#include "impl/core/support.h"
+
+static char *time_left(const progress *self, guint waiting) {
+  if (!waiting || !self->measured)
+    return g_strdup("");
+  int seconds = (int)ceil((som_clock() - self->start) / self->measured * waiting);
+  return seconds < 120 ? g_strdup_printf("; about %d s left", seconds)
+                       : g_strdup_printf("; about %d min left", (seconds + 30) / 60);
+}
+
+void progress_report(const progress *self, const planned_cell *cell, const json_t *line,
+                     guint waiting) {
+  g_autofree char *left = time_left(self, waiting);
+  if (text_is(line, "status", "skipped")) {
+    notice_once("skipping %s cells: %s", cell->variant->name, text_at(line, "reason"));
+  } else if (text_is(line, "status", "ok")) {
+    notice("[%u/%u] %s: %.4g s, %s%s", self->done, self->total, cell->title,
+           samples_median(member(line, "samples")).value,
+           flag_at(line, "extrapolated") ? "extrapolated" : "measured", left);
+  } else {
+    notice("[%u/%u] %s: %s: %s%s", self->done, self->total, cell->title, text_at(line, "status"),
+           text_at(line, "reason"), left);
+  }
+}

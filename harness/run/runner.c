@@ -1,0 +1,180 @@
+#include "harness/run/runner.h"
+
+#include "harness/experiment/keys.h"
+#include "harness/run/line.h"
+#include "harness/run/progress.h"
+#include "harness/run/trial.h"
+#include "impl/core/support.h"
+
+typedef struct {
+  const GPtrArray *cells;
+  pool *workers;
+  store *results;
+  const json_t *host;
+  run_tally *tally;
+  progress progress;
+  char *scratch;
+  GHashTable *datasets; /* of the current batch, by their settings */
+  GPtrArray *open;      /* its trials that have not ended */
+  guint next;           /* the first cell of the batches after it */
+  GError *fatal;
+} runner;
+
+static guint cells_waiting(const runner *self) {
+  guint waiting = self->open->len;
+  for (guint index = self->next; index < self->cells->len; index++) {
+    const planned_cell *cell = self->cells->pdata[index];
+    waiting += !pool_known_unavailable(self->workers, cell->variant, cell->params);
+  }
+  return waiting;
+}
+
+static const json_t *stored_line(const runner *self, const trial *subject) {
+  return store_find(self->results, subject->cell->key, text_at(subject->data->about, "checksum"));
+}
+
+/* A skip says nothing about the cell, so it never hides a result, nor repeats itself. */
+static bool is_news(const json_t *line, const json_t *stored) {
+  return !stored || !text_is(line, "status", "skipped") ||
+         (text_is(stored, "status", "skipped") &&
+          !text_is(stored, "reason", text_at(line, "reason")));
+}
+
+static void end_trial(runner *self, trial *subject, outcome result, const GError *reason) {
+  g_ptr_array_remove(self->open, subject);
+  if (!(result == OUTCOME_STOPPED && process_interrupted()) && !self->fatal) {
+    line_close(subject->line, result, reason);
+    if (is_news(subject->line, stored_line(self, subject)))
+      store_append(self->results, subject->line, &self->fatal);
+    bool skipped = text_is(subject->line, "status", "skipped");
+    ++*(skipped                ? &self->tally->skipped
+        : result == OUTCOME_OK ? &self->tally->ok
+                               : &self->tally->failed);
+    if (skipped)
+      set_text(self->tally->skipped_variants, subject->cell->variant->name, reason->message);
+    self->progress.done++;
+    self->progress.measured += !skipped;
+    progress_report(&self->progress, subject->cell, subject->line,
+                    skipped ? 0 : cells_waiting(self));
+  }
+  trial_free(subject);
+}
+
+static const dataset *batch_dataset(runner *self, const json_t *params) {
+  g_autoptr(json_t) settings = option_pick(dataset_keys, params);
+  json_object_set(settings, "dataset", member(params, "dataset"));
+  g_autofree char *key = value_digest(settings);
+  dataset *data = g_hash_table_lookup(self->datasets, key);
+  if (!data && (data = dataset_load(settings, &self->fatal)))
+    g_hash_table_insert(self->datasets, g_steal_pointer(&key), data);
+  return data;
+}
+
+static void note_tools(runner *self, const variant *chosen, const json_t *description) {
+  json_t *facts = member(description, "facts");
+  json_t *tools = json_pack("{s:s,s:O*,s:O*,s:O*,s:O*}", "variant", chosen->name, "compiler",
+                            member(description, "compiler"), "flags", member(description, "flags"),
+                            "device", member(facts, "device"), "library", member(facts, "library"));
+  json_t *known = array_at(self->results->run, "tools");
+  bool fresh = true;
+  each_item (other, known)
+    fresh = fresh && !json_equal(other, tools);
+  if (fresh && json_array_append(known, tools) == 0)
+    store_save_run(self->results, &self->fatal);
+  json_decref(tools);
+}
+
+/* Leaves the cell's trial open, unless its stored line holds or it cannot start. */
+static void open_trial(runner *self, const planned_cell *cell) {
+  const dataset *data = batch_dataset(self, cell->params);
+  if (!data)
+    return;
+  const json_t *description = NULL;
+  g_autoptr(GError) reason = NULL;
+  outcome result =
+      pool_acquire(self->workers, cell->variant, cell->params, NULL, &description, &reason);
+  trial *subject = g_new(trial, 1);
+  *subject =
+      (trial){.cell = cell, .data = data, .line = line_new(cell, data, self->host, description)};
+  if (result == OUTCOME_OK && line_still_holds(stored_line(self, subject), subject->line, cell)) {
+    self->tally->ok++;
+    self->tally->reused++;
+    self->progress.done++;
+    trial_free(subject);
+    return;
+  }
+  process *worker = NULL;
+  if (result == OUTCOME_OK)
+    result =
+        pool_acquire(self->workers, cell->variant, cell->params, &worker, &description, &reason);
+  if (result == OUTCOME_OK) {
+    note_tools(self, cell->variant, description);
+    subject->subject = training_new(self->workers, worker, cell->variant, cell->params, data,
+                                    self->scratch, &reason);
+    result = subject->subject ? OUTCOME_OK : OUTCOME_FAILED;
+  }
+  if (result == OUTCOME_OK)
+    g_ptr_array_add(self->open, subject);
+  else
+    end_trial(self, subject, result, reason);
+}
+
+/* Round 0 is the warm-up. Each round starts with another trial, so that none always runs first. */
+static void run_round(runner *self, int round) {
+  g_autoptr(GPtrArray) trials = g_ptr_array_copy(self->open, NULL, NULL);
+  for (guint turn = 0; turn < trials->len; turn++) {
+    trial *subject = trials->pdata[(turn + round) % trials->len];
+    g_autoptr(GError) reason = NULL;
+    outcome result = self->fatal  ? OUTCOME_STOPPED
+                     : round == 0 ? trial_warm_up(subject, &reason)
+                                  : trial_repeat(subject, &reason);
+    bool last = round == subject->cell->repeats;
+    if (result == OUTCOME_OK && last)
+      result = trial_profile(subject, &reason);
+    if (result != OUTCOME_OK || last)
+      end_trial(self, subject, result, reason);
+  }
+}
+
+static void run_batch(runner *self) {
+  int batch = ((const planned_cell *)self->cells->pdata[self->next])->batch;
+  while (self->next < self->cells->len && !self->fatal &&
+         ((const planned_cell *)self->cells->pdata[self->next])->batch == batch)
+    open_trial(self, self->cells->pdata[self->next++]);
+  if (self->open->len)
+    pool_trim(self->workers);
+  for (int round = 0; self->open->len; round++)
+    run_round(self, round);
+  pool_release_all(self->workers);
+  g_hash_table_remove_all(self->datasets);
+  remove_folder(self->scratch);
+}
+
+static void free_dataset(gpointer data) {
+  dataset_free(data);
+}
+
+bool run_cells(const GPtrArray *cells, pool *workers, store *results, const json_t *host,
+               run_tally *tally, GError **error) {
+  *tally = (run_tally){.skipped_variants = json_object()};
+  /* In the result folder, which a cluster's first rank can see, and where the next run finds and
+   * clears what a killed one left. */
+  g_autofree char *folder = g_canonicalize_filename(results->folder, NULL);
+  g_autofree char *scratch = g_build_filename(folder, ".sombench-scratch", NULL);
+  g_autoptr(GHashTable) datasets =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_dataset);
+  g_autoptr(GPtrArray) open = g_ptr_array_new();
+  runner self = {
+      cells,   workers,  results, host, tally, {.total = cells->len, .start = som_clock()},
+      scratch, datasets, open,    0,    NULL};
+  remove_folder(scratch);
+  while (self.next < cells->len && !self.fatal && !process_must_stop())
+    run_batch(&self);
+  for (guint index = self.next; index < cells->len; index++) {
+    const planned_cell *cell = cells->pdata[index];
+    set_text(tally->skipped_variants, cell->variant->name, "the run ended first");
+  }
+  if (self.fatal)
+    g_propagate_error(error, self.fatal);
+  return !self.fatal;
+}

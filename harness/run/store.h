@@ -1,0 +1,30 @@
+/* A result folder: run.json and the append-only cells.jsonl (docs/results-format.md). */
+#ifndef HARNESS_RUN_STORE_H
+#define HARNESS_RUN_STORE_H
+
+#include "harness/base/json.h"
+
+#define RESULT_FORMAT 1
+
+typedef struct {
+  char *folder;
+  json_t *run;
+  json_t *cells; /* by identity, oldest first: the last line of each */
+  int log;       /* open and locked while a run writes; otherwise -1 */
+} store;
+
+store *store_read(const char *folder, GError **error);
+/* Creates the folder if need be, and keeps other runs out of it. */
+store *store_open(const char *folder, GError **error);
+void store_free(store *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(store, store_free)
+
+const json_t *store_find(const store *self, const char *key, const char *checksum);
+/* The line is on disk when this returns. */
+bool store_append(store *self, json_t *cell, GError **error);
+
+/* Puts these experiments in run.json, in place of any with the same names. */
+void store_add_experiments(store *self, const json_t *experiments);
+bool store_save_run(const store *self, GError **error);
+
+#endif

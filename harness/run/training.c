@@ -1,0 +1,127 @@
+/* One run: the job goes out, and what comes back is judged. */
+#include "harness/run/training.h"
+
+#include "harness/verify/oracle.h"
+#include "impl/core/npy.h"
+#include "impl/core/support.h"
+
+#include <glib/gstdio.h>
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(som_npy, som_npy_close)
+
+void run_result_clear(run_result *result) {
+  json_decref(result->reply);
+  json_decref(result->probed);
+  g_clear_pointer(&result->codebook, matrix_free);
+  *result = (run_result){0};
+}
+
+static int compare_positions(gconstpointer first, gconstpointer second) {
+  int64_t a = *(const int64_t *)first, b = *(const int64_t *)second;
+  return (a > b) - (a < b);
+}
+
+static json_t *choose_probes(const training *self, run_request request) {
+  json_t *probes = json_array();
+  if (request.probes == 0)
+    return probes;
+  /* The middle ones are drawn from a bounded number of evenly spaced candidates. */
+  int64_t between = CLAMP(request.steps - 2, 0, 1 << 16);
+  g_autoptr(GArray) positions = oracle_sample(between, 1, 0, request.probes - 2, self->seed);
+  g_array_sort(positions, compare_positions);
+  json_array_append_new(probes, json_integer(0));
+  for (guint index = 0; index < positions->len; index++) {
+    int64_t position = som_schedule_sample(1 + g_array_index(positions, int64_t, index),
+                                           between + 2, request.steps);
+    json_array_append_new(probes,
+                          json_integer(som_schedule_sample(position, request.steps, self->length)));
+  }
+  if (request.steps > 1)
+    json_array_append_new(probes, json_integer(self->length - 1));
+  return probes;
+}
+
+/* Each file is removed as it is opened, so that a run can never pass on an earlier run's. */
+static bool take_output(const training *self, const char *name, int64_t index, const char *type,
+                        int64_t count, som_npy *array, GError **error) {
+  g_autofree char *path = index < 0
+                              ? g_strdup_printf("%s/%s.npy", self->folder, name)
+                              : g_strdup_printf("%s/%s-%" PRId64 ".npy", self->folder, name, index);
+  som_error cause;
+  bool ok = som_npy_open_as(array, path, type, count, &cause);
+  g_remove(path);
+  return ok || fail(error, "the worker's output is unusable: %s", cause.message);
+}
+
+static bool check_probe(const training *self, const step_rules *rules, int64_t index,
+                        run_request request, run_result *result, GError **error) {
+  const som_data *first = &self->first_codebook->data;
+  int64_t weights = first->rows * first->dims;
+  g_auto(som_npy) before = {0}, after = {0}, bmus = {0};
+  if (!take_output(self, "before", index, SOM_NPY_FLOAT32, weights, &before, error) ||
+      !take_output(self, "after", index, SOM_NPY_FLOAT32, weights, &after, error) ||
+      !take_output(self, "bmus", index, SOM_NPY_INT32,
+                   oracle_schedule(&self->config, request.rows, index).count, &bmus, error) ||
+      !check_step(rules, &(step_probe){index, before.values, after.values, bmus.values},
+                  &result->findings, error))
+    return false;
+  size_t bytes = weights * sizeof(float);
+  if (index == 0 && memcmp(before.values, first->values, bytes) != 0)
+    return fail(error, "the run did not start from the codebook that it was given");
+  if (index == self->length - 1 && memcmp(after.values, result->codebook->values, bytes) != 0)
+    return fail(error, "the final codebook is not the one that the last step left");
+  return true;
+}
+
+static bool judge(const training *self, run_request request, run_result *result, GError **error) {
+  const som_data *first = &self->first_codebook->data;
+  g_auto(som_npy) file = {0};
+  if (!take_output(self, "codebook", -1, SOM_NPY_FLOAT32, first->rows * first->dims, &file, error))
+    return false;
+  result->codebook =
+      matrix_corner(&(som_data){.rows = first->rows, .dims = first->dims, .values = file.values},
+                    first->rows, first->dims, true, error);
+  if (!result->codebook)
+    return false;
+  som_data data = self->data->matrix->data;
+  data.rows = request.rows;
+  step_rules rules = {&self->config, &data, {0}, self->by_products, self->seed};
+  if (self->order)
+    rules.order = (som_order){(const int64_t *)self->order->data, self->order->len};
+  each_item (index, result->probed)
+    if (!check_probe(self, &rules, json_integer_value(index), request, result, error))
+      return false;
+  return check_finite(result->codebook->values, first->rows, first->dims, error);
+}
+
+static bool read_times(run_result *result, double waited, GError **error) {
+  const json_t *seconds = member(result->reply, "seconds");
+  result->upload = number_or(seconds, "upload", 0);
+  result->prepare = number_or(seconds, "prepare", 0);
+  result->steps = number_or(seconds, "steps", 0);
+  result->download = number_or(seconds, "download", 0);
+  double total = result->upload + result->prepare + result->steps + result->download;
+  return (result->steps > 0 && fmin(fmin(result->upload, result->prepare), result->download) >= 0 &&
+          total <= 1.01 * waited) ||
+         fail(error, "the worker's times are impossible: %g s in all, in a job that took %g s",
+              total, waited);
+}
+
+outcome training_run(const training *self, run_request request, run_result *result,
+                     GError **error) {
+  run_result_clear(result);
+  result->probed = choose_probes(self, request);
+  g_autoptr(json_t) job = json_deep_copy(self->job);
+  json_object_set_new(member(job, "data"), "rows", json_integer(request.rows));
+  json_object_set(job, "probe", result->probed);
+  json_object_set_new(job, "phases", json_boolean(request.phases));
+  if (request.steps < self->length)
+    json_object_set_new(job, "sample_steps", json_integer(request.steps));
+  double start = som_clock();
+  outcome answered = process_ask(self->worker, job, request.timeout, &result->reply, error);
+  if (answered != OUTCOME_OK)
+    return answered;
+  return read_times(result, som_clock() - start, error) && judge(self, request, result, error)
+             ? OUTCOME_OK
+             : OUTCOME_FAILED;
+}

@@ -1,0 +1,51 @@
+/* One variant on one problem: its input files, its worker, and the runs made with them. */
+#ifndef HARNESS_RUN_TRAINING_H
+#define HARNESS_RUN_TRAINING_H
+
+#include "harness/data/dataset.h"
+#include "harness/run/pool.h"
+#include "harness/verify/step.h"
+
+typedef struct {
+  const dataset *data;
+  som_config config;
+  int64_t length; /* of the schedule */
+  process *worker;
+  json_t *job;
+  char *folder;
+  matrix *first_codebook;
+  GArray *order;
+  bool by_products;
+  uint64_t seed;
+} training;
+
+/* How much of the problem a run does: the first `rows`, and `steps` spread over the schedule. */
+typedef struct {
+  int64_t rows, steps;
+  double timeout;
+  bool phases;
+  int probes; /* steps to check: the first, the last and seeded ones between */
+} run_request;
+
+typedef struct {
+  double upload, prepare, steps, download;
+  json_t *reply;
+  matrix *codebook;
+  step_findings findings;
+  json_t *probed; /* the steps that were checked */
+} run_result;
+
+void run_result_clear(run_result *result);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(run_result, run_result_clear)
+
+/* Writes the inputs into `scratch`, where trainings on the same data share its files. */
+training *training_new(const pool *workers, process *worker, const variant *chosen,
+                       const json_t *params, const dataset *data, const char *scratch,
+                       GError **error);
+void training_free(training *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(training, training_free)
+
+/* Fails a run whose codebook is not finite, or one of whose probed steps is wrong. */
+outcome training_run(const training *self, run_request request, run_result *result, GError **error);
+
+#endif

@@ -1,0 +1,142 @@
+#include "harness/verify/oracle.h"
+
+#include "impl/core/data.h"
+#include "impl/core/random.h"
+
+enum { STREAM_SAMPLE = 7 };
+
+static double wrapped(double offset, double period, bool toroid) {
+  return toroid ? fmin(fabs(offset), period - fabs(offset)) : offset;
+}
+
+static double column_of(som_grid grid, int64_t node) {
+  return (double)(node % grid.width) + (grid.hex && node / grid.width % 2 ? 0.5 : 0);
+}
+
+double oracle_grid_distance(som_grid grid, int64_t a, int64_t b) {
+  int64_t rows_apart = a / grid.width - b / grid.width;
+  double across = wrapped(column_of(grid, a) - column_of(grid, b), grid.width, grid.toroid);
+  double down = wrapped((double)rows_apart, grid.height, grid.toroid);
+  return sqrt(across * across + down * down * (grid.hex ? 0.75 : 1));
+}
+
+bool oracle_adjacent(som_grid grid, int64_t a, int64_t b) {
+  return a != b && oracle_grid_distance(grid, a, b) < 1.5;
+}
+
+static int64_t steps_an_epoch(const som_config *config, int64_t rows) {
+  return config->online ? (rows + config->stimuli - 1) / config->stimuli : 1;
+}
+
+int64_t oracle_length(const som_config *config, int64_t rows) {
+  return config->steps ? config->steps : config->epochs * steps_an_epoch(config, rows);
+}
+
+static double between(som_range range, double share, bool exponential) {
+  return exponential ? pow(range.first, 1 - share) * pow(range.last, share)
+                     : range.first * (1 - share) + range.last * share;
+}
+
+oracle_step oracle_schedule(const som_config *config, int64_t rows, int64_t index) {
+  oracle_step step = {.position = index * config->stimuli, .count = config->stimuli};
+  int64_t stage = index, last = config->steps - 1;
+  if (!config->steps) {
+    stage = index / steps_an_epoch(config, rows);
+    last = config->epochs - 1;
+    step.position = stage * rows + index % steps_an_epoch(config, rows) * config->stimuli;
+    step.count = config->online ? MIN(config->stimuli, (stage + 1) * rows - step.position) : rows;
+  }
+  double share = last ? (double)stage / (double)last : 0;
+  step.radius = between(config->radius, share, config->exponential);
+  step.rate = between(config->rate, share, config->exponential);
+  return step;
+}
+
+double oracle_weight(const som_config *config, double radius, int64_t bmu, int64_t node) {
+  double distance = oracle_grid_distance(config->grid, bmu, node);
+  if ((config->bubble || config->cutoff) && distance > radius + 1e-6)
+    return 0;
+  double spreads = distance / (config->width * radius);
+  return config->bubble ? 1 : exp(-spreads * spreads);
+}
+
+static double term(double difference, bool manhattan) {
+  return manhattan ? fabs(difference) : difference * difference;
+}
+
+oracle_space oracle_space_new(const som_config *config, const som_data *data,
+                              const float *codebook) {
+  int64_t nodes = (int64_t)config->grid.width * config->grid.height;
+  oracle_space space = {data, codebook, nodes, config->manhattan, g_new0(double, nodes)};
+  for (int64_t node = 0; node < nodes; node++)
+    for (int64_t column = 0; column < data->dims; column++)
+      space.node_sizes[node] += term(codebook[node * data->dims + column], space.manhattan);
+  return space;
+}
+
+void oracle_space_clear(oracle_space *space) {
+  g_free(space->node_sizes);
+}
+
+/* A sparse row adds the rest of the node's size. The covered part is summed in the same order as
+ * the whole, so a node equal to the row is at exactly 0. */
+static double sparse_distance(const oracle_space *space, som_row row, int64_t node) {
+  const float *weights = space->codebook + node * space->data->dims;
+  double stored = 0, covered = 0;
+  for (int64_t entry = 0; entry < row.count; entry++) {
+    double weight = weights[row.columns[entry]];
+    stored += term(row.values[entry] - weight, space->manhattan);
+    covered += term(weight, space->manhattan);
+  }
+  return stored + fmax(space->node_sizes[node] - covered, 0);
+}
+
+double oracle_distance(const oracle_space *space, int64_t row, int64_t node) {
+  som_row stored = som_data_row(space->data, row);
+  if (stored.columns)
+    return sparse_distance(space, stored, node);
+  const float *weights = space->codebook + node * stored.count;
+  double sum = 0;
+  if (space->manhattan) {
+#pragma omp simd reduction(+ : sum)
+    for (int64_t column = 0; column < stored.count; column++)
+      sum += term((double)stored.values[column] - weights[column], true);
+  } else {
+#pragma omp simd reduction(+ : sum)
+    for (int64_t column = 0; column < stored.count; column++)
+      sum += term((double)stored.values[column] - weights[column], false);
+  }
+  return sum;
+}
+
+oracle_match oracle_search(const oracle_space *space, int64_t row) {
+  oracle_match match = {0, -1, oracle_distance(space, row, 0)};
+  double runner_up = INFINITY;
+  for (int64_t node = 1; node < space->nodes; node++) {
+    double distance = oracle_distance(space, row, node);
+    if (distance < match.distance) {
+      runner_up = match.distance;
+      match = (oracle_match){node, match.best, distance};
+    } else if (distance < runner_up) {
+      runner_up = distance;
+      match.second = node;
+    }
+  }
+  return match;
+}
+
+GArray *oracle_sample(int64_t count, double cost, double work, int64_t least, uint64_t seed) {
+  int64_t drawn = (int64_t)fmin((double)count, fmax(work / cost, (double)least));
+  GArray *sample = g_array_new(FALSE, FALSE, sizeof(int64_t));
+  g_array_set_size(sample, count);
+  som_random random = som_random_stream(seed, STREAM_SAMPLE);
+  som_random_draw(&random, (int64_t *)sample->data, count, drawn < count ? drawn : 0);
+  return g_array_set_size(sample, drawn);
+}
+
+double oracle_row_cost(const oracle_space *space) {
+  const som_data *data = space->data;
+  double entries = data->row_starts ? (double)data->row_starts[data->rows] / (double)data->rows
+                                    : (double)data->dims;
+  return (double)space->nodes * fmax(entries, 1);
+}

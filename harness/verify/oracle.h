@@ -1,0 +1,50 @@
+/* The arithmetic of docs/method.md in float64, written apart from impl/ so that a mistake shared
+ * by every variant is still caught. */
+#ifndef HARNESS_VERIFY_ORACLE_H
+#define HARNESS_VERIFY_ORACLE_H
+
+#include "harness/base/base.h"
+
+double oracle_grid_distance(som_grid grid, int64_t a, int64_t b);
+bool oracle_adjacent(som_grid grid, int64_t a, int64_t b);
+
+/* What step `index` must do. Its rows are those at `position` onwards in the order. */
+typedef struct {
+  double radius, rate;
+  int64_t position, count;
+} oracle_step;
+
+int64_t oracle_length(const som_config *config, int64_t rows);
+oracle_step oracle_schedule(const som_config *config, int64_t rows, int64_t index);
+double oracle_weight(const som_config *config, double radius, int64_t bmu, int64_t node);
+
+/* Distances from rows to a codebook: squared if Euclidean, plain if Manhattan. */
+typedef struct {
+  const som_data *data;
+  const float *codebook;
+  int64_t nodes;
+  bool manhattan;
+  double *node_sizes; /* each node's distance from the origin */
+} oracle_space;
+
+oracle_space oracle_space_new(const som_config *config, const som_data *data,
+                              const float *codebook);
+void oracle_space_clear(oracle_space *space);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(oracle_space, oracle_space_clear)
+
+double oracle_distance(const oracle_space *space, int64_t row, int64_t node);
+
+typedef struct {
+  int64_t best, second; /* ties go to the lowest node; `second` is -1 on a one-node map */
+  double distance;
+} oracle_match;
+
+oracle_match oracle_search(const oracle_space *space, int64_t row);
+
+/* All of 0..count-1, or a seeded draw of as many as `work` allows at `cost` each, but no fewer than
+ * `least`. An array of int64_t. */
+GArray *oracle_sample(int64_t count, double cost, double work, int64_t least, uint64_t seed);
+/* The operations that one row's search takes. */
+double oracle_row_cost(const oracle_space *space);
+
+#endif

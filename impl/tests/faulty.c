@@ -1,0 +1,101 @@
+/* A registry whose `serial` has the fault that SOMBENCH_FAULT names. The harness's tests use it to
+ * show that each fault is caught. With SOMBENCH_FAULT_ROWS, only data of that many rows has it. */
+#include "impl/core/grid.h"
+#include "impl/core/support.h"
+#include "impl/registry/registry.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+extern const som_variant som_serial;
+
+static som_problem current;
+static bool probed; /* in this run */
+
+static bool has(const char *fault) {
+  const char *planted = getenv("SOMBENCH_FAULT"), *rows = getenv("SOMBENCH_FAULT_ROWS");
+  return planted && strcmp(planted, fault) == 0 &&
+         (!rows || strtoll(rows, NULL, 10) == current.rows);
+}
+
+static bool create(void **engine, const som_problem *problem, som_facts *facts, som_error *error) {
+  current = *problem;
+  return som_serial.create(engine, problem, facts, error);
+}
+
+static bool upload(void *engine, const som_data *data, som_error *error) {
+  probed = false;
+  if (has("crash"))
+    raise(SIGKILL);
+  if (has("hang")) {
+    signal(SIGTERM, SIG_IGN);
+    pause();
+  }
+  return has("error") ? som_fail(error, "the device caught fire")
+                      : som_serial.upload(engine, data, error);
+}
+
+static som_step spoiled(const som_step *step) {
+  som_step copy = *step;
+  if (has("hex-shift"))
+    copy.neighbourhood.grid.hex = false;
+  if (has("stuck-radius"))
+    copy.neighbourhood.falloff =
+        1 / (4 * current.config.radius.first * current.config.radius.first);
+  if (has("wrong-rate"))
+    copy.rate *= 1.05;
+  return copy;
+}
+
+static bool accumulate(void *engine, const som_step *step, som_error *error) {
+  som_step copy = spoiled(step);
+  return som_serial.accumulate(engine, &copy, error);
+}
+
+static bool apply(void *engine, const som_step *step, som_error *error) {
+  return has("skipped-update") || (has("lazy-when-timed") && !probed) ||
+         som_serial.apply(engine, step, error);
+}
+
+static bool step_online(void *engine, const som_step *step, som_error *error) {
+  som_step copy = spoiled(step);
+  return som_serial.step(engine, &copy, error);
+}
+
+static bool read_codebook(void *engine, float *codebook, som_error *error) {
+  bool ok = som_serial.read_codebook(engine, codebook, error);
+  if (has("nan"))
+    codebook[1] = NAN;
+  return ok;
+}
+
+static bool read_bmus(void *engine, int32_t *bmus, int64_t count, som_error *error) {
+  probed = true;
+  bool ok = som_serial.read_bmus(engine, bmus, count, error);
+  if (has("wrong-bmu"))
+    bmus[count / 2] = (int32_t)((bmus[count / 2] + 1) % som_grid_nodes(current.config.grid));
+  return ok;
+}
+
+const som_entry *som_registry_find(const char *name, som_error *error) {
+  (void)name, (void)error;
+  static som_variant faulty;
+  static som_entry entry = {&faulty, "faulty", "", ""};
+  faulty = som_serial;
+  faulty.create = create;
+  faulty.upload = upload;
+  faulty.accumulate = accumulate;
+  faulty.apply = apply;
+  faulty.step = step_online;
+  faulty.read_codebook = read_codebook;
+  faulty.read_bmus = read_bmus;
+  return &entry;
+}
+
+bool som_registry_enter(void) {
+  return true;
+}
+
+void som_registry_leave(void) {}

@@ -1,0 +1,67 @@
+# Tests and lint.
+
+TESTS = $(patsubst harness/tests/%.c,$(BUILD)/tests/%,$(wildcard harness/tests/test_*.c)) \
+  $(BUILD)/tests/conformance
+TEST_OBJECTS = $(call objects,harness/tests/support.c) $(HARNESS_OBJECTS)
+TEST_LIBRARIES = $(HARNESS_LIBRARIES) $(call package_libraries,cmocka)
+
+$(BUILD)/tests/test_%: $(BUILD)/obj/harness/tests/test_%.c.o $(TEST_OBJECTS)
+	$(call link,$(TEST_LIBRARIES))
+$(call objects,impl/tests/conformance.c): EXTRA = $(HARNESS_INCLUDES)
+$(BUILD)/tests/conformance: $(call objects,impl/tests/conformance.c) $(TEST_OBJECTS)
+	$(call link,$(TEST_LIBRARIES))
+$(BUILD)/tests/faulty/worker-cpu: $(call objects,impl/tests/faulty.c) $(WORKER_OBJECTS) $(OBJECTS_cpu)
+	$(call link,$(JANSSON_LIBRARIES))
+
+.PHONY: test test-programs test-plain test-sanitized lint format
+test-programs: all $(TESTS) $(BUILD)/tests/faulty/worker-cpu
+
+test-plain: test-programs
+	@failed=; for test in $(TESTS); do $$test || failed="$$failed $$test"; done; \
+	  [ -z "$$failed" ] || { echo "failed:$$failed" >&2; exit 1; }
+
+# Drivers and MPI leak on their own account, so the sanitized tree has the CPU worker alone.
+test-sanitized:
+	$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized WITHOUT='$(TOOLCHAINS)' test-plain
+
+test: test-plain
+	$(MAKE) --no-print-directory test-sanitized
+
+CODE = $(sort $(foreach type,c h cu cuh cpp cl,$(wildcard impl/*/*.$(type) harness/*/*.$(type))))
+SCRIPTS = $(shell grep -rlE '^#!.*(ba)?sh$$' ci .ci)
+PYTHON = $(shell find ci datasets experiments harness impl -name '*.py')
+LINT = $(BUILD)/lint
+
+format:
+	clang-format -i $(CODE)
+
+# One architecture is enough to find the warnings.
+lint:
+	clang-format --dry-run --Werror $(CODE)
+	shellcheck $(SCRIPTS)
+	$(if $(PYTHON),ruff check $(PYTHON) && mypy --strict $(filter-out %_test.py,$(PYTHON)))
+	$(MAKE) --no-print-directory BUILD=$(LINT) WERROR=1 CUDA_ARCH=$(firstword $(NVCC_ARCHS)) tidy
+
+# Whatever this machine can compile is tidied. A stamp depends on its object, and so on every
+# header that the object does.
+TIDIED = $(filter %.c.o %.cu.o %.cpp.o,$(HARNESS_OBJECTS) $(WORKER_OBJECTS) \
+  $(foreach name,$(WORKERS),$(OBJECTS_$(name))) \
+  $(call objects,harness/cli/main.c impl/registry/registry.c $(wildcard */tests/*.c)))
+TIDY = clang-tidy --quiet $(patsubst $(BUILD)/obj/%.o,%,$<) --
+TIDY_INCLUDES = $(INCLUDES) $(HARNESS_INCLUDES) $(CUDA_INCLUDES)
+
+.PHONY: tidy
+tidy: test-programs $(sort $(TIDIED:%.o=%.tidy))
+
+$(call objects,impl/registry/registry.c): $(BUILD)/obj/provenance.h
+%.c.tidy: %.c.o .clang-tidy
+	$(call say,tidy,$<)
+	$(Q)$(TIDY) -std=c17 $(TIDY_INCLUDES) -DSOM_WITH_CPU 2>/dev/null && touch $@
+
+# Clang 14 predates CUDA 13, and looks for a header that it no longer has.
+%.cu.tidy: %.cu.o .clang-tidy
+	$(call say,tidy,$<)
+	$(Q)touch $(BUILD)/obj/texture_fetch_functions.h
+	$(Q)$(TIDY) -std=c++17 $(INCLUDES) --cuda-path=$(CUDA_HOME) --cuda-host-only -nocudalib \
+	  -Wno-unknown-cuda-version -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__ \
+	  -isystem $(CUDA_HOME)/include/cccl 2>/dev/null && touch $@

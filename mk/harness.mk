@@ -1,0 +1,15 @@
+# The sombench command.
+
+HARNESS_PACKAGES = glib-2.0 yaml-0.1 jansson zlib
+HARNESS_INCLUDES := $(call package_includes,$(HARNESS_PACKAGES) cmocka) -fopenmp
+HARNESS_LIBRARIES := $(call package_libraries,$(HARNESS_PACKAGES)) -lcsv -ldl -fopenmp
+HARNESS_SOURCES = $(filter-out harness/tests/% harness/cli/main.c,$(wildcard harness/*/*.c))
+HARNESS_OBJECTS = $(call objects,$(HARNESS_SOURCES)) $(call objects_in,core init)
+
+$(BUILD)/obj/harness/%.o: EXTRA = $(HARNESS_INCLUDES)
+$(call objects,harness/data/catalogue.c): $(wildcard datasets/*.csv datasets/*.yaml)
+$(call objects,harness/report/plot.c): $(wildcard plots/*.gp)
+$(call objects,harness/report/html.c): harness/report/report.css
+
+$(BUILD)/sombench: $(call objects,harness/cli/main.c) $(HARNESS_OBJECTS)
+	$(call link,$(HARNESS_LIBRARIES))

@@ -1,0 +1,65 @@
+# Finds the toolchains, and compiles with them.
+
+WARNINGS = -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wstrict-prototypes $(if $(WERROR),-Werror)
+# Decided by the folder's name, so that `sombench run` rebuilds such a tree the way it was built.
+SANITIZERS = $(if $(findstring /sanitized,$(BUILD)),\
+  -g -fsanitize=address$(comma)undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+comma = ,
+C_FLAGS = $(strip -std=c17 $(CFLAGS) $(SANITIZERS))
+INCLUDES = -I. -I$(BUILD)/obj -D_GNU_SOURCE
+
+have = $(shell pkg-config --exists $(1) 2>/dev/null && echo yes)
+package_includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1) 2>/dev/null))
+package_libraries = $(shell pkg-config --libs $(1) 2>/dev/null)
+
+# WITHOUT names toolchains to leave out although they are present.
+wanted = $(if $(filter $(1),$(WITHOUT)),,yes)
+
+NVCC ?= $(or $(shell command -v nvcc),$(wildcard /usr/local/cuda/bin/nvcc))
+HAVE_cuda := $(and $(call wanted,cuda),$(NVCC))
+WHY_cuda = the CUDA variants need nvcc on PATH or in NVCC
+ifneq ($(HAVE_cuda),)
+CUDA_HOME ?= $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
+NVCC_ARCHS := $(shell $(NVCC) --list-gpu-arch | sed 's/compute_//' | awk '$$1 >= 75' | sort -n)
+LOCAL_ARCHS := $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | tr -d .)
+CUDA_ARCH ?= $(or $(filter $(LOCAL_ARCHS),$(NVCC_ARCHS)),$(NVCC_ARCHS))
+CUDA_TARGETS = $(foreach arch,$(CUDA_ARCH),-gencode=arch=compute_$(arch),code=sm_$(arch)) \
+  -gencode=arch=compute_$(lastword $(CUDA_ARCH)),code=compute_$(lastword $(CUDA_ARCH))
+CUDA_FLAGS = -std=c++17 $(NVCCFLAGS) $(CUDA_TARGETS)
+CUDA_COMPILER := nvcc $(shell $(NVCC) --version | sed -n 's/.*, V//p')
+CUDA_INCLUDES = $(if $(filter-out /usr,$(CUDA_HOME)),-isystem $(CUDA_HOME)/include)
+CUDA_LIBRARIES = -L$(CUDA_HOME)/lib64 -Wl,-rpath,$(CUDA_HOME)/lib64 -lcublas -lcudart_static \
+  -lstdc++ -ldl -lrt -lpthread
+endif
+
+C_COMPILER := $(shell $(CC) --version | head -n 1)
+
+# Rewrites the target only when its text changes, so that what depends on it rebuilds only then.
+quote = '$(subst ','\'',$(1))'
+define update
+@mkdir -p $(@D); printf '%s\n' $(1) | cmp -s - $@ || printf '%s\n' $(1) >$@
+endef
+
+$(BUILD)/obj/c.flags: FORCE
+	$(call update,$(call quote,$(C_COMPILER) $(C_FLAGS) $(WARNINGS) $(WITHOUT)))
+$(BUILD)/obj/cuda.flags: FORCE
+	$(call update,$(call quote,$(CUDA_COMPILER) $(CUDA_FLAGS)))
+
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
+say = @mkdir -p $(@D); echo '  $(1) $(2)' >&2
+Q = $(if $(V),,@)
+COMPILE_C = $(CC) $(C_FLAGS) $(WARNINGS) $(INCLUDES) $(EXTRA) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/%.c.o: %.c $(BUILD)/obj/c.flags
+	$(call say,cc,$<)
+	$(Q)$(COMPILE_C)
+
+$(BUILD)/obj/%.cu.o: %.cu $(BUILD)/obj/cuda.flags
+	$(call say,nvcc,$<)
+	$(Q)$(NVCC) $(CUDA_FLAGS) $(NVCC_EXTRA) -I. -Xcompiler -Wall,-Wextra \
+	  $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror) -MMD -MP -c $< -o $@
+
+define link
+$(call say,link,$@)
+$(Q)$(CC) $(C_FLAGS) $(LDFLAGS) $(filter %.o,$^) $(1) -lm -o $@
+endef

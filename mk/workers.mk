@@ -1,0 +1,50 @@
+# One worker executable for each toolchain.
+
+TOOLCHAINS = cuda
+LEFT_OUT = $(foreach name,$(TOOLCHAINS),$(if $(HAVE_$(name)),,$(name)))
+WORKERS = cpu $(filter-out $(LEFT_OUT),$(TOOLCHAINS))
+
+# The folders that each variant is made from, beside those that all share.
+VARIANTS = serial cuda_naive cublas
+FOLDERS_serial = serial
+FOLDERS_cuda_naive = cuda_naive cuda
+FOLDERS_cublas = cublas cuda
+
+files_in = $(sort $(wildcard $(1:%=impl/%/*)))
+objects_in = $(call objects,$(filter %.c %.cu %.cpp,$(call files_in,$(1))))
+source_hash = $(shell cat impl/som.h $(call files_in,core worker $(FOLDERS_$(1))) | sha256sum | cut -c1-16)
+define_text = $(call quote,#define $(1) "$(subst ",\",$(strip $(2)))")
+
+$(BUILD)/obj/provenance.h: FORCE
+	$(call update,$(call define_text,SOM_C_COMPILER,$(C_COMPILER)) \
+	  $(call define_text,SOM_C_FLAGS,$(C_FLAGS)) \
+	  $(call define_text,SOM_CUDA_COMPILER,$(CUDA_COMPILER)) \
+	  $(call define_text,SOM_CUDA_FLAGS,$(CUDA_FLAGS)) \
+	  $(foreach name,$(VARIANTS),$(call define_text,SOM_SOURCES_$(name),$(call source_hash,$(name)))))
+
+JANSSON_INCLUDES := $(call package_includes,jansson)
+JANSSON_LIBRARIES := $(call package_libraries,jansson)
+WORKER_OBJECTS = $(call objects_in,core worker)
+$(call objects_in,worker): EXTRA = $(JANSSON_INCLUDES)
+
+$(BUILD)/obj/registry-%.o: impl/registry/registry.c $(BUILD)/obj/provenance.h $(BUILD)/obj/c.flags
+	$(call say,cc,$< for $*)
+	$(Q)$(COMPILE_C) $(REGISTRY_$*:%=-DSOM_WITH_%)
+
+REGISTRY_cpu = CPU
+OBJECTS_cpu = $(call objects_in,serial)
+$(BUILD)/worker-cpu: $(WORKER_OBJECTS) $(BUILD)/obj/registry-cpu.o $(OBJECTS_cpu)
+	$(call link,$(JANSSON_LIBRARIES))
+
+REGISTRY_cuda = CUDA
+OBJECTS_cuda = $(call objects_in,cuda cuda_naive cublas)
+$(OBJECTS_cuda): EXTRA = $(CUDA_INCLUDES)
+$(BUILD)/worker-cuda: $(WORKER_OBJECTS) $(BUILD)/obj/registry-cuda.o $(OBJECTS_cuda)
+	$(call link,$(JANSSON_LIBRARIES) $(CUDA_LIBRARIES))
+
+# What `sombench` asks for: builds the worker, or prints why it cannot be built here.
+.PHONY: $(WORKERS:%=need-%) $(LEFT_OUT:%=need-%)
+$(WORKERS:%=need-%): need-%: $(BUILD)/worker-%
+	@true
+$(LEFT_OUT:%=need-%): need-%:
+	@echo '$(WHY_$*)'
