@@ -3,6 +3,7 @@ BUILD ?= build
 CFLAGS ?= -O2
 NVCCFLAGS ?= -O2
 
+MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all clean reproduce FORCE

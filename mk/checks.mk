@@ -33,11 +33,11 @@ PYTHON = $(shell find ci datasets experiments harness impl -name '*.py')
 LINT = $(BUILD)/lint
 
 format:
-	clang-format -i $(CODE)
+	@clang-format -i $(CODE)
 
 # One architecture is enough to find the warnings.
 lint:
-	clang-format --dry-run --Werror $(CODE)
+	@clang-format --dry-run --Werror $(CODE)
 	shellcheck $(SCRIPTS)
 	$(if $(PYTHON),ruff check $(PYTHON) && mypy --strict $(filter-out %_test.py,$(PYTHON)))
 	$(MAKE) --no-print-directory BUILD=$(LINT) WERROR=1 CUDA_ARCH=$(firstword $(NVCC_ARCHS)) tidy
@@ -48,7 +48,7 @@ TIDIED = $(filter %.c.o %.cu.o %.cpp.o,$(HARNESS_OBJECTS) $(WORKER_OBJECTS) \
   $(foreach name,$(WORKERS),$(OBJECTS_$(name))) \
   $(call objects,harness/cli/main.c impl/registry/registry.c $(wildcard */tests/*.c)))
 TIDY = clang-tidy --quiet $(patsubst $(BUILD)/obj/%.o,%,$<) --
-TIDY_INCLUDES = $(INCLUDES) $(HARNESS_INCLUDES) $(CUDA_INCLUDES)
+TIDY_INCLUDES = $(INCLUDES) $(HARNESS_INCLUDES) $(CUDA_INCLUDES) $(MRMPI_INCLUDES)
 
 .PHONY: tidy
 tidy: test-programs $(sort $(TIDIED:%.o=%.tidy))
@@ -57,6 +57,10 @@ $(call objects,impl/registry/registry.c): $(BUILD)/obj/provenance.h
 %.c.tidy: %.c.o .clang-tidy
 	$(call say,tidy,$<)
 	$(Q)$(TIDY) -std=c17 $(TIDY_INCLUDES) -DSOM_WITH_CPU 2>/dev/null && touch $@
+
+%.cpp.tidy: %.cpp.o .clang-tidy
+	$(call say,tidy,$<)
+	$(Q)$(TIDY) -std=c++17 $(TIDY_INCLUDES) 2>/dev/null && touch $@
 
 # Clang 14 predates CUDA 13, and looks for a header that it no longer has.
 %.cu.tidy: %.cu.o .clang-tidy

@@ -32,6 +32,18 @@ CUDA_LIBRARIES = -L$(CUDA_HOME)/lib64 -Wl,-rpath,$(CUDA_HOME)/lib64 -lcublas -lc
   -lstdc++ -ldl -lrt -lpthread
 endif
 
+has_header = $(shell $(1) -include $(2) -E /dev/null >/dev/null 2>&1 && echo yes)
+
+MPICC ?= mpicc
+MPI_INCLUDES := $(addprefix -isystem ,$(shell $(MPICC) --showme:incdirs 2>/dev/null))
+MPI_LIBRARIES := $(shell $(MPICC) --showme:link 2>/dev/null)
+HAVE_mpi := $(and $(call wanted,mpi),$(MPI_LIBRARIES))
+WHY_mpi = mpi and mapreduce need Open MPI (libopenmpi-dev)
+MRMPI_INCLUDES = $(MPI_INCLUDES) -DOMPI_SKIP_MPICXX
+HAVE_mrmpi := $(and $(HAVE_mpi),$(call wanted,mrmpi),\
+  $(call has_header,$(CXX) -x c++ $(MRMPI_INCLUDES),mrmpi/mapreduce.h))
+WHY_mrmpi = mapreduce needs MR-MPI (libmrmpi-dev) and a C++ compiler
+
 C_COMPILER := $(shell $(CC) --version | head -n 1)
 
 # Rewrites the target only when its text changes, so that what depends on it rebuilds only then.
@@ -41,7 +53,7 @@ define update
 endef
 
 $(BUILD)/obj/c.flags: FORCE
-	$(call update,$(call quote,$(C_COMPILER) $(C_FLAGS) $(WARNINGS) $(WITHOUT)))
+	$(call update,$(call quote,$(C_COMPILER) $(C_FLAGS) $(WARNINGS) $(LEFT_OUT)))
 $(BUILD)/obj/cuda.flags: FORCE
 	$(call update,$(call quote,$(CUDA_COMPILER) $(CUDA_FLAGS)))
 
@@ -53,6 +65,11 @@ COMPILE_C = $(CC) $(C_FLAGS) $(WARNINGS) $(INCLUDES) $(EXTRA) -MMD -MP -c $< -o 
 $(BUILD)/obj/%.c.o: %.c $(BUILD)/obj/c.flags
 	$(call say,cc,$<)
 	$(Q)$(COMPILE_C)
+
+$(BUILD)/obj/%.cpp.o: %.cpp $(BUILD)/obj/c.flags
+	$(call say,c++,$<)
+	$(Q)$(CXX) -std=c++17 $(CFLAGS) $(filter-out -Wstrict-prototypes,$(WARNINGS)) -I. $(EXTRA) \
+	  -MMD -MP -c $< -o $@
 
 $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/obj/cuda.flags
 	$(call say,nvcc,$<)

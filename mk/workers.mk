@@ -1,14 +1,16 @@
 # One worker executable for each toolchain.
 
-TOOLCHAINS = cuda
+TOOLCHAINS = cuda mpi mrmpi
 LEFT_OUT = $(foreach name,$(TOOLCHAINS),$(if $(HAVE_$(name)),,$(name)))
-WORKERS = cpu $(filter-out $(LEFT_OUT),$(TOOLCHAINS))
+WORKERS = cpu $(filter-out $(LEFT_OUT) mrmpi,$(TOOLCHAINS))
 
 # The folders that each variant is made from, beside those that all share.
-VARIANTS = serial cuda_naive cublas
+VARIANTS = serial cuda_naive cublas mpi mapreduce
 FOLDERS_serial = serial
 FOLDERS_cuda_naive = cuda_naive cuda
 FOLDERS_cublas = cublas cuda
+FOLDERS_mpi = mpi
+FOLDERS_mapreduce = mapreduce mpi serial
 
 files_in = $(sort $(wildcard $(1:%=impl/%/*)))
 objects_in = $(call objects,$(filter %.c %.cu %.cpp,$(call files_in,$(1))))
@@ -41,6 +43,15 @@ OBJECTS_cuda = $(call objects_in,cuda cuda_naive cublas)
 $(OBJECTS_cuda): EXTRA = $(CUDA_INCLUDES)
 $(BUILD)/worker-cuda: $(WORKER_OBJECTS) $(BUILD)/obj/registry-cuda.o $(OBJECTS_cuda)
 	$(call link,$(JANSSON_LIBRARIES) $(CUDA_LIBRARIES))
+
+# It holds every batch variant, as engines.
+REGISTRY_mpi = CPU MPI $(if $(HAVE_cuda),CUDA) $(if $(HAVE_mrmpi),MRMPI)
+OBJECTS_mpi = $(call objects_in,mpi $(if $(HAVE_mrmpi),mapreduce))
+$(OBJECTS_mpi) $(BUILD)/obj/registry-mpi.o: EXTRA = $(MRMPI_INCLUDES)
+$(BUILD)/worker-mpi: $(WORKER_OBJECTS) $(BUILD)/obj/registry-mpi.o $(OBJECTS_mpi) $(OBJECTS_cpu) \
+  $(if $(HAVE_cuda),$(OBJECTS_cuda))
+	$(call link,$(JANSSON_LIBRARIES) $(if $(HAVE_mrmpi),-lMapReduceMPI -lstdc++) $(MPI_LIBRARIES) \
+	  $(CUDA_LIBRARIES))
 
 # What `sombench` asks for: builds the worker, or prints why it cannot be built here.
 .PHONY: $(WORKERS:%=need-%) $(LEFT_OUT:%=need-%)

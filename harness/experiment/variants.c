@@ -13,13 +13,40 @@ static const option no_options[] = {{0}};
 static const option naive_options[] = {CHUNK_ROWS, {0}};
 static const option cublas_options[] = {ZERO_COPY, CHUNK_ROWS, {0}};
 
-const variant variants[] = {{"serial", "cpu", "one thread, plain loops", no_options, .batch = true,
-                             .online = true, .scales_rows = true},
-                            {"cuda-naive", "cuda", "plain CUDA kernels on one stream",
-                             naive_options, .batch = true, .online = true},
-                            {"cublas", "cuda", "HPSOM's matrix products on one GPU", cublas_options,
-                             .batch = true, .by_products = true},
-                            {0}};
+#define RANKS                                                                                      \
+  { "ranks", OPTION_INTEGER, "2", "MPI processes.", BETWEEN(1, 65536) }
+#define SHARE                                                                                      \
+  {                                                                                                \
+    "share", OPTION_FLAG, "true",                                                                  \
+        .help = "Where GPUs are too few, share them; if false, skip the cell."                     \
+  }
+
+static const option mpi_options[] = {
+    {"engine", OPTION_CHOICE, "serial", "The batch variant on each rank.",
+     .choices = "serial|cuda-naive|cublas"},
+    RANKS,
+    {"gpus_per_rank", OPTION_INTEGER, "1", "GPUs that one process drives.", BETWEEN(1, 16)},
+    SHARE,
+    ZERO_COPY,
+    CHUNK_ROWS,
+    {0}};
+static const option mapreduce_options[] = {
+    {"engine", OPTION_CHOICE, "serial", "What finds the BMUs.", .choices = "serial|cublas"},
+    RANKS,
+    SHARE,
+    CHUNK_ROWS,
+    {0}};
+
+const variant variants[] = {
+    {"serial", "cpu", "one thread, plain loops", no_options, .batch = true, .online = true,
+     .scales_rows = true},
+    {"cuda-naive", "cuda", "plain CUDA kernels on one stream", naive_options, .batch = true,
+     .online = true},
+    {"cublas", "cuda", "HPSOM's matrix products on one GPU", cublas_options, .batch = true,
+     .by_products = true},
+    {"mpi", "mpi", "HPSOM across ranks and GPUs", mpi_options, .batch = true},
+    {"mapreduce", "mpi", "the batch SOM on MR-MPI", mapreduce_options, .batch = true},
+    {0}};
 
 const variant *variant_find(const char *name, GError **error) {
   g_autoptr(GPtrArray) names = g_ptr_array_new();

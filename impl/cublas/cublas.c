@@ -74,7 +74,7 @@ static bool create(void **engine, const som_problem *problem, som_facts *facts, 
       !check(cublasGetVersion(self->handle, &version), "reading the version", error))
     return false;
   size_t used = strlen(facts->library);
-  snprintf(facts->library + used, sizeof facts->library - used, ", cuBLAS %d.%d.%d",
+  snprintf(facts->library + used, sizeof facts->library - used, "; cuBLAS %d.%d.%d",
            version / 10000, version / 100 % 100, version % 100);
   return true;
 }

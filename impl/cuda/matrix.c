@@ -117,10 +117,14 @@ bool som_matrix_export_sums(void *engine, som_sums *sums, som_error *error) {
 
 bool som_matrix_apply(void *engine, const som_step *step, som_error *error) {
   som_matrix *self = engine;
-  if (!som_cuda_select(&self->cuda, error) ||
-      (self->exported && !copy_sums(self, self->sums, self->host_sums, error)))
+  if (!som_cuda_select(&self->cuda, error))
     return false;
   som_cuda_start(&self->cuda, step);
+  if (self->exported) {
+    if (!copy_sums(self, self->sums, self->host_sums, error))
+      return false;
+    som_cuda_mark(&self->cuda, step, SOM_PHASE_COMMUNICATION);
+  }
   som_launch_divide(self);
   som_cuda_mark(&self->cuda, step, SOM_PHASE_UPDATE);
   return som_cuda_finish(&self->cuda, step, error);

@@ -6,7 +6,13 @@
 
 #include <string.h>
 
-extern const som_variant som_serial, som_cuda_naive, som_cublas;
+#ifdef SOM_WITH_MPI
+#include "impl/mpi/commands.h"
+
+extern const som_team_method som_mpi_method, som_mapreduce_method;
+#endif
+
+extern const som_variant som_serial, som_cuda_naive, som_cublas, som_mpi, som_mapreduce;
 
 #define C_TOOLS SOM_C_COMPILER, SOM_C_FLAGS
 #define CUDA_TOOLS SOM_C_COMPILER "; " SOM_CUDA_COMPILER, SOM_C_FLAGS "; " SOM_CUDA_FLAGS
@@ -19,6 +25,12 @@ static const som_entry entries[] = {
     {&som_cuda_naive, SOM_SOURCES_cuda_naive, CUDA_TOOLS},
     {&som_cublas, SOM_SOURCES_cublas, CUDA_TOOLS},
 #endif
+#ifdef SOM_WITH_MPI
+    {&som_mpi, SOM_SOURCES_mpi, C_TOOLS},
+#endif
+#ifdef SOM_WITH_MRMPI
+    {&som_mapreduce, SOM_SOURCES_mapreduce, C_TOOLS},
+#endif
     {0}};
 
 const som_entry *som_registry_find(const char *name, som_error *error) {
@@ -29,8 +41,23 @@ const som_entry *som_registry_find(const char *name, som_error *error) {
   return NULL;
 }
 
+#ifdef SOM_WITH_MPI
+bool som_registry_enter(void) {
+  static const som_team_method *const methods[] = {&som_mpi_method,
+#ifdef SOM_WITH_MRMPI
+                                                   &som_mapreduce_method,
+#endif
+                                                   NULL};
+  return som_ranks_enter(methods);
+}
+
+void som_registry_leave(void) {
+  som_ranks_leave();
+}
+#else
 bool som_registry_enter(void) {
   return true;
 }
 
 void som_registry_leave(void) {}
+#endif

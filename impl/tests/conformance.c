@@ -10,8 +10,27 @@
 
 /* A variant and its options. */
 static const char *const targets[] = {
-    "serial", "cuda-naive",           "cuda-naive chunk_rows=24",
-    "cublas", "cublas chunk_rows=24", "cublas zero_copy=true chunk_rows=3000",
+    "serial",
+    "cuda-naive",
+    "cuda-naive chunk_rows=24",
+    "cublas",
+    "cublas chunk_rows=24",
+    "cublas zero_copy=true chunk_rows=3000",
+    "mpi engine=serial ranks=1",
+    "mpi engine=serial ranks=2",
+    "mpi engine=serial ranks=3",
+    "mpi engine=serial ranks=4",
+    "mpi engine=serial ranks=8",
+    "mpi engine=serial ranks=2 gpus_per_rank=3",
+    "mpi engine=cuda-naive ranks=3",
+    "mpi engine=cublas ranks=1 gpus_per_rank=4",
+    "mpi engine=cublas ranks=2 gpus_per_rank=2 zero_copy=true",
+    "mapreduce engine=serial ranks=1",
+    "mapreduce engine=serial ranks=2",
+    "mapreduce engine=serial ranks=3",
+    "mapreduce engine=serial ranks=4",
+    "mapreduce engine=serial ranks=8",
+    "mapreduce engine=cublas ranks=2 chunk_rows=3000",
 };
 
 /* Every case starts from this. Four columns at most keep it open to every variant. */

@@ -1,0 +1,129 @@
+/* Wittek and Darányi's batch SOM on MR-MPI. In the map stage the engine, CPU or GPU, finds only
+ * the BMUs, and the CPU makes each node's partial sums; the reduce stage adds and divides them. */
+#include "impl/core/support.h"
+#include "impl/mapreduce/bridge.h"
+#include "impl/mpi/commands.h"
+#include "impl/serial/batch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { PAIR_OVERHEAD_BYTES = 128, LARGEST_PAGE_MEGABYTES = 1000 };
+
+/* A mapped value is the sender's rank, then a node's dims + 1 sums. */
+typedef struct {
+  som_mapreduce_job *job;
+  int32_t *bmus;
+  double *sums, *value;
+  float *weights;
+} state;
+
+static int64_t value_length(const som_team *team) {
+  return team->problem.dims + 2;
+}
+
+static bool open_job(som_team *team, som_error *error) {
+  if (!team->engine->search || team->gpus != 1)
+    return som_unsupported(error,
+                           "mapreduce needs an engine that can find BMUs alone, one to a rank");
+  int64_t dims = team->problem.dims, value_bytes = value_length(team) * (int64_t)sizeof(double);
+  int64_t megabytes =
+      som_divide_up(2 * (team->nodes + team->ranks) * (value_bytes + PAIR_OVERHEAD_BYTES), 1 << 20);
+  if (megabytes > LARGEST_PAGE_MEGABYTES)
+    return som_unsupported(error,
+                           "the codebook is too large for MR-MPI's pages; use the mpi variant");
+  state *self = team->state = som_allocate(1, sizeof *self, error);
+  if (!self)
+    return false;
+  self->job = som_mapreduce_open(team->working, (int)megabytes);
+  self->bmus = som_allocate(team->shards->rows, sizeof *self->bmus, error);
+  self->sums = som_allocate(team->nodes * (dims + 1), sizeof *self->sums, error);
+  self->value = som_allocate(value_length(team), sizeof *self->value, error);
+  self->weights = som_allocate(dims, sizeof *self->weights, error);
+  return self->bmus && self->sums && self->value && self->weights;
+}
+
+static void close_job(som_team *team) {
+  state *self = team->state;
+  som_mapreduce_close(self->job);
+  free(self->bmus);
+  free(self->sums);
+  free(self->value);
+  free(self->weights);
+  free(self);
+}
+
+typedef struct {
+  som_team *team;
+  const som_step *step;
+  som_error *error;
+  bool ok;
+  double lap;
+} epoch;
+
+static void map(void *context, som_pairs *output) {
+  epoch *current = context;
+  som_team *team = current->team;
+  state *self = team->state;
+  som_lap(current->step, SOM_PHASE_COMMUNICATION, &current->lap);
+  current->ok = team->engine->search(team->engines[0], current->step, current->error);
+  current->lap = som_lap_start(current->step);
+  current->ok = current->ok && team->engine->read_bmus(team->engines[0], self->bmus,
+                                                       team->shards->rows, current->error);
+  if (!current->ok)
+    return;
+  som_lap(current->step, SOM_PHASE_COMMUNICATION, &current->lap);
+  som_batch_sum(team->shards, self->bmus, current->step->neighbourhood, self->sums);
+  som_lap(current->step, SOM_PHASE_UPDATE, &current->lap);
+
+  int64_t dims = team->problem.dims;
+  self->value[0] = team->rank;
+  for (int32_t node = 0; node < team->nodes; node++) {
+    const double *sums = self->sums + node * (dims + 1);
+    memcpy(self->value + 1, sums, (size_t)(dims + 1) * sizeof *sums);
+    if (sums[dims] > 0)
+      som_mapreduce_emit(output, node, self->value, (int)(value_length(team) * sizeof(double)));
+  }
+}
+
+/* Values arrive in any order. Adding them by rank gives the same bytes in every run. */
+static void reduce(void *context, int32_t node, const char *values, int count, som_pairs *output) {
+  const som_team *team = ((epoch *)context)->team;
+  state *self = team->state;
+  int64_t length = value_length(team), dims = team->problem.dims;
+  memset(self->value, 0, (size_t)length * sizeof *self->value);
+  for (int rank = 0; rank < team->ranks; rank++)
+    for (int64_t index = 0; index < count; index++) {
+      const double *value = (const double *)values + index * length;
+      for (int64_t column = 1; value[0] == rank && column < length; column++)
+        self->value[column] += value[column];
+    }
+  memcpy(self->weights, team->codebook + node * dims, (size_t)dims * sizeof(float));
+  som_batch_divide(self->value + 1, dims, self->weights);
+  som_mapreduce_emit(output, node, self->weights, (int)(dims * sizeof(float)));
+}
+
+static void collect(void *context, int32_t node, const char *value) {
+  som_team *team = ((epoch *)context)->team;
+  memcpy(team->codebook + node * team->problem.dims, value,
+         (size_t)team->problem.dims * sizeof(float));
+}
+
+static bool accumulate(som_team *team, const som_step *step, som_error *error) {
+  epoch current = {team, step, error, true, som_lap_start(step)};
+  if (!som_team_share_codebook(team, false, error))
+    return false;
+  som_mapreduce_run(((state *)team->state)->job,
+                    &(som_mapreduce_stages){&current, map, reduce, collect});
+  som_lap(step, SOM_PHASE_COMMUNICATION, &current.lap);
+  return current.ok;
+}
+
+const som_team_method som_mapreduce_method = {
+    .open = open_job, .close = close_job, .accumulate = accumulate};
+
+static bool create(void **engine, const som_problem *problem, som_facts *facts, som_error *error) {
+  return som_ranks_create(&som_mapreduce_method, engine, problem, facts, error);
+}
+
+const som_variant som_mapreduce = {.name = "mapreduce", .create = create, SOM_RANKS_HOOKS};

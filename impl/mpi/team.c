@@ -1,0 +1,159 @@
+#include "impl/mpi/team.h"
+
+#include "impl/core/grid.h"
+#include "impl/core/support.h"
+#include "impl/registry/registry.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+bool som_team_agree(bool ok, som_error *error) {
+  int rank = 0, failing = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  int own = ok ? INT_MAX : rank;
+  MPI_Allreduce(&own, &failing, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+  if (failing != INT_MAX)
+    MPI_Bcast(error, sizeof *error, MPI_BYTE, failing, MPI_COMM_WORLD);
+  return ok && failing == INT_MAX;
+}
+
+int64_t som_team_first_row(const som_team *team, int64_t engine) {
+  int64_t engines = (int64_t)team->ranks * team->gpus, rows = team->problem.rows;
+  return engine * (rows / engines) + som_min(engine, rows % engines);
+}
+
+static bool read_options(som_team *team, som_error *error) {
+  const som_problem *problem = &team->problem;
+  const som_entry *entry = som_registry_find(som_option_text(problem, "engine", "serial"), error);
+  if (!entry)
+    return false;
+  team->engine = entry->variant;
+  team->gpus = (int)som_option_integer(problem, "gpus_per_rank", 1);
+  team->nodes = som_grid_nodes(problem->config.grid);
+  int64_t asked = som_option_integer(problem, "ranks", team->ranks);
+  if (asked != team->ranks)
+    return som_fail(error, "%d ranks were started, not %d; check the launcher", team->ranks,
+                    (int)asked);
+  if (team->gpus < 1 || team->gpus > SOM_MOST_GPUS_A_RANK || !team->engine->export_sums)
+    return som_fail(error, "the engine must be a batch variant, on 1 to %d devices",
+                    SOM_MOST_GPUS_A_RANK);
+  if (team->nodes * (problem->dims + 1) > INT_MAX || problem->rows > INT_MAX)
+    return som_unsupported(error, "MPI counts rows and weights in 31 bits, and this job has more");
+  team->codebook = som_allocate(team->nodes * problem->dims, sizeof(float), error);
+  return team->codebook && som_variant_accepts(team->engine, problem, error);
+}
+
+bool som_team_create(som_team *team, som_error *error) {
+  MPI_Comm_rank(MPI_COMM_WORLD, &team->rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &team->ranks);
+  team->working = MPI_COMM_NULL;
+  if (!som_team_agree(read_options(team, error), error))
+    return false;
+  for (int engine = 0; engine < team->gpus; engine++) {
+    int64_t index = (int64_t)team->rank * team->gpus + engine;
+    int64_t rows = som_team_first_row(team, index + 1) - som_team_first_row(team, index);
+    team->shards[engine] = (som_data){.rows = rows, .dims = team->problem.dims};
+    team->working_engines += rows > 0;
+  }
+  MPI_Comm_split(MPI_COMM_WORLD, team->working_engines ? 0 : MPI_UNDEFINED, team->rank,
+                 &team->working);
+  return som_team_place(team, error) &&
+         som_team_agree(!team->working_engines || !team->method->open ||
+                            team->method->open(team, error),
+                        error);
+}
+
+void som_team_destroy(som_team *team) {
+  if (team->state)
+    team->method->close(team);
+  for (int engine = 0; engine < SOM_MOST_GPUS_A_RANK && team->engines[engine]; engine++)
+    team->engine->destroy(team->engines[engine]);
+  if (team->working != MPI_COMM_NULL)
+    MPI_Comm_free(&team->working);
+  free(team->codebook);
+}
+
+/* Each rank's number of rows, then each rank's first row. */
+static int *row_layout(const som_team *team, som_error *error) {
+  int *layout = som_allocate(2 * (int64_t)team->ranks, sizeof *layout, error);
+  for (int64_t rank = 0; layout && rank < team->ranks; rank++) {
+    int64_t first = som_team_first_row(team, rank * team->gpus);
+    layout[rank] = (int)(som_team_first_row(team, (rank + 1) * team->gpus) - first);
+    layout[team->ranks + rank] = (int)first;
+  }
+  return layout;
+}
+
+bool som_team_upload(som_team *team, const som_data *data, som_error *error) {
+  int *layout = row_layout(team, error);
+  if (layout && team->rank > 0)
+    team->received = som_allocate(layout[team->rank] * team->problem.dims, sizeof(float), error);
+  bool ok = som_team_agree(layout && (team->rank == 0 || team->received), error) && layout;
+  const float *values = data ? data->values : team->received;
+  if (ok) {
+    /* Counted in rows, so that a shard may hold more than 2^31 numbers. */
+    MPI_Datatype row;
+    MPI_Type_contiguous((int)team->problem.dims, MPI_FLOAT, &row);
+    MPI_Type_commit(&row);
+    MPI_Scatterv(values, layout, layout + team->ranks, row, data ? MPI_IN_PLACE : team->received,
+                 layout[team->rank], row, 0, MPI_COMM_WORLD);
+    MPI_Type_free(&row);
+  }
+  free(layout);
+  for (int engine = 0; ok && engine < team->working_engines; engine++) {
+    team->shards[engine].values = values;
+    values += team->shards[engine].rows * team->problem.dims;
+    ok = team->engine->upload(team->engines[engine], &team->shards[engine], error);
+  }
+  return som_team_agree(ok, error);
+}
+
+static bool on_every_engine(som_team *team, bool (*hook)(void *, som_error *), som_error *error) {
+  bool ok = true;
+  for (int engine = 0; ok && hook && engine < team->working_engines; engine++)
+    ok = hook(team->engines[engine], error);
+  return som_team_agree(ok, error);
+}
+
+bool som_team_prepare(som_team *team, som_error *error) {
+  return on_every_engine(team, team->engine->prepare, error);
+}
+
+bool som_team_wait(som_team *team, som_error *error) {
+  return on_every_engine(team, team->engine->wait, error);
+}
+
+void som_team_release(som_team *team) {
+  for (int engine = 0; team->engine->release && engine < team->working_engines; engine++)
+    team->engine->release(team->engines[engine]);
+  free(team->received);
+  team->received = NULL;
+}
+
+bool som_team_gather_bmus(som_team *team, int32_t *bmus, som_error *error) {
+  int *layout = row_layout(team, error);
+  int32_t *own = layout ? som_allocate(layout[team->rank], sizeof *own, error) : NULL;
+  bool ok = own != NULL;
+  for (int64_t engine = 0, done = 0; ok && engine < team->working_engines; engine++) {
+    ok = team->engine->read_bmus(team->engines[engine], own + done, team->shards[engine].rows,
+                                 error);
+    done += team->shards[engine].rows;
+  }
+  ok = som_team_agree(ok, error) && layout;
+  if (ok)
+    MPI_Gatherv(own, layout[team->rank], MPI_INT32_T, bmus, layout, layout + team->ranks,
+                MPI_INT32_T, 0, MPI_COMM_WORLD);
+  free(own);
+  free(layout);
+  return ok;
+}
+
+bool som_team_share_codebook(som_team *team, bool first_has_it, som_error *error) {
+  int weights = (int)(team->nodes * team->problem.dims);
+  MPI_Bcast(team->codebook, weights, MPI_FLOAT, 0, team->working);
+  team->facts->broadcast_bytes = weights * (int64_t)sizeof(float);
+  bool ok = true;
+  for (int engine = team->rank == 0 && first_has_it; ok && engine < team->working_engines; engine++)
+    ok = team->engine->write_codebook(team->engines[engine], team->codebook, error);
+  return ok;
+}

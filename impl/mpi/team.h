@@ -1,0 +1,64 @@
+/* Ranks that train one map. The first rank is the worker that the harness talks to: each of its
+ * hooks sends a command, and then every rank does its share of it. Any batch variant is the
+ * engine on a rank. A method supplies the epoch. */
+#ifndef SOM_MPI_TEAM_H
+#define SOM_MPI_TEAM_H
+
+#include "impl/som.h"
+
+#include <mpi.h>
+
+enum { SOM_MOST_GPUS_A_RANK = 16 };
+
+typedef struct som_team som_team;
+
+typedef struct {
+  /* On every rank that has rows. `open` may be NULL; `close` follows it if it set `state`. */
+  bool (*open)(som_team *team, som_error *error);
+  void (*close)(som_team *team);
+  bool (*accumulate)(som_team *team, const som_step *step, som_error *error);
+  /* On the first rank alone: leaves the new weights in `codebook`. NULL if `accumulate` did. */
+  bool (*apply)(som_team *team, const som_step *step, som_error *error);
+} som_team_method;
+
+struct som_team {
+  const som_team_method *method;
+  void *state; /* the method's */
+  som_problem problem;
+  som_facts *facts, own_facts;
+  int rank, ranks, gpus; /* gpus: engines on each rank */
+  int64_t nodes;
+  float *codebook;
+  bool codebook_is_new; /* set from outside, so the first rank's engine has not seen it */
+
+  /* Rows are dealt to engines in order, so those without any come last, and so do such ranks. */
+  MPI_Comm working; /* the ranks that have rows; MPI_COMM_NULL on the others */
+  const som_variant *engine;
+  void *engines[SOM_MOST_GPUS_A_RANK];
+  som_facts engine_facts[SOM_MOST_GPUS_A_RANK];
+  som_data shards[SOM_MOST_GPUS_A_RANK];
+  int working_engines;
+  float *received; /* this rank's rows, on any rank but the first */
+};
+
+/* Collective over all ranks. Those that can fail give every rank the same answer. */
+bool som_team_create(som_team *team, som_error *error);
+void som_team_destroy(som_team *team);
+bool som_team_upload(som_team *team, const som_data *data, som_error *error);
+bool som_team_prepare(som_team *team, som_error *error);
+bool som_team_wait(som_team *team, som_error *error);
+void som_team_release(som_team *team);
+bool som_team_gather_bmus(som_team *team, int32_t *bmus, som_error *error);
+
+/* The start of an epoch, on the working ranks: the first rank's codebook goes to every engine. */
+bool som_team_share_codebook(som_team *team, bool first_has_it, som_error *error);
+
+/* True on every rank if `ok` is; otherwise each gets the lowest failing rank's error. */
+bool som_team_agree(bool ok, som_error *error);
+
+/* Gives each engine its device, creates it, and records what the ranks had to share. */
+bool som_team_place(som_team *team, som_error *error);
+/* The first row of an engine, counted over all ranks; one past the last engine gives the total. */
+int64_t som_team_first_row(const som_team *team, int64_t engine);
+
+#endif
