@@ -34,6 +34,12 @@ endif
 
 has_header = $(shell $(1) -include $(2) -E /dev/null >/dev/null 2>&1 && echo yes)
 
+HAVE_opencl := $(and $(call wanted,opencl),$(call has_header,$(CC) -x c,CL/cl.h))
+WHY_opencl = opencl-svm needs the OpenCL headers and loader (ocl-icd-opencl-dev)
+
+HAVE_gl := $(and $(call wanted,gl),$(call has_header,$(CC) -x c -include GL/glcorearb.h,EGL/egl.h))
+WHY_gl = gl-shader needs EGL and OpenGL (libegl-dev, libgl-dev and libopengl-dev)
+
 MPICC ?= mpicc
 MPI_INCLUDES := $(addprefix -isystem ,$(shell $(MPICC) --showme:incdirs 2>/dev/null))
 MPI_LIBRARIES := $(shell $(MPICC) --showme:link 2>/dev/null)

@@ -1,14 +1,17 @@
 # One worker executable for each toolchain.
 
-TOOLCHAINS = cuda mpi mrmpi
+TOOLCHAINS = cuda opencl gl mpi mrmpi
 LEFT_OUT = $(foreach name,$(TOOLCHAINS),$(if $(HAVE_$(name)),,$(name)))
 WORKERS = cpu $(filter-out $(LEFT_OUT) mrmpi,$(TOOLCHAINS))
 
 # The folders that each variant is made from, beside those that all share.
-VARIANTS = serial cuda_naive cublas mpi mapreduce
+VARIANTS = serial cuda_naive cublas dp_hyperq opencl_svm gl_shader mpi mapreduce
 FOLDERS_serial = serial
 FOLDERS_cuda_naive = cuda_naive cuda
 FOLDERS_cublas = cublas cuda
+FOLDERS_dp_hyperq = dp_hyperq cuda
+FOLDERS_opencl_svm = opencl_svm
+FOLDERS_gl_shader = gl_shader
 FOLDERS_mpi = mpi
 FOLDERS_mapreduce = mapreduce mpi serial
 
@@ -38,18 +41,37 @@ OBJECTS_cpu = $(call objects_in,serial)
 $(BUILD)/worker-cpu: $(WORKER_OBJECTS) $(BUILD)/obj/registry-cpu.o $(OBJECTS_cpu)
 	$(call link,$(JANSSON_LIBRARIES))
 
-REGISTRY_cuda = CUDA
-OBJECTS_cuda = $(call objects_in,cuda cuda_naive cublas)
+REGISTRY_cuda = CUDA DP
+CUDA_ENGINES = $(call objects_in,cuda cuda_naive cublas)
+OBJECTS_cuda = $(CUDA_ENGINES) $(call objects_in,dp_hyperq)
 $(OBJECTS_cuda): EXTRA = $(CUDA_INCLUDES)
-$(BUILD)/worker-cuda: $(WORKER_OBJECTS) $(BUILD)/obj/registry-cuda.o $(OBJECTS_cuda)
-	$(call link,$(JANSSON_LIBRARIES) $(CUDA_LIBRARIES))
+# Device-side launches need relocatable code, and a device link for the same architectures.
+$(call objects,impl/dp_hyperq/kernels.cu): NVCC_EXTRA = -rdc=true
+$(BUILD)/obj/device-link.o: $(call objects,impl/dp_hyperq/kernels.cu)
+	$(call say,nvcc,$@)
+	$(Q)$(NVCC) $(CUDA_FLAGS) -dlink $< -L$(CUDA_HOME)/lib64 -lcudadevrt -o $@
+$(BUILD)/worker-cuda: $(WORKER_OBJECTS) $(BUILD)/obj/registry-cuda.o $(OBJECTS_cuda) \
+  $(BUILD)/obj/device-link.o
+	$(call link,$(JANSSON_LIBRARIES) -lcudadevrt $(CUDA_LIBRARIES))
+
+REGISTRY_opencl = OPENCL
+OBJECTS_opencl = $(call objects_in,opencl_svm)
+$(call objects,impl/opencl_svm/device.c): impl/opencl_svm/kernels.cl
+$(BUILD)/worker-opencl: $(WORKER_OBJECTS) $(BUILD)/obj/registry-opencl.o $(OBJECTS_opencl)
+	$(call link,$(JANSSON_LIBRARIES) -lOpenCL)
+
+REGISTRY_gl = GL
+OBJECTS_gl = $(call objects_in,gl_shader)
+$(OBJECTS_gl): $(wildcard impl/gl_shader/*.frag impl/gl_shader/*.vert)
+$(BUILD)/worker-gl: $(WORKER_OBJECTS) $(BUILD)/obj/registry-gl.o $(OBJECTS_gl)
+	$(call link,$(JANSSON_LIBRARIES) -lEGL -lOpenGL)
 
 # It holds every batch variant, as engines.
 REGISTRY_mpi = CPU MPI $(if $(HAVE_cuda),CUDA) $(if $(HAVE_mrmpi),MRMPI)
 OBJECTS_mpi = $(call objects_in,mpi $(if $(HAVE_mrmpi),mapreduce))
 $(OBJECTS_mpi) $(BUILD)/obj/registry-mpi.o: EXTRA = $(MRMPI_INCLUDES)
 $(BUILD)/worker-mpi: $(WORKER_OBJECTS) $(BUILD)/obj/registry-mpi.o $(OBJECTS_mpi) $(OBJECTS_cpu) \
-  $(if $(HAVE_cuda),$(OBJECTS_cuda))
+  $(if $(HAVE_cuda),$(CUDA_ENGINES))
 	$(call link,$(JANSSON_LIBRARIES) $(if $(HAVE_mrmpi),-lMapReduceMPI -lstdc++) $(MPI_LIBRARIES) \
 	  $(CUDA_LIBRARIES))
 

@@ -37,6 +37,25 @@ static const option mapreduce_options[] = {
     CHUNK_ROWS,
     {0}};
 
+static const option dp_options[] = {
+    {"dp", OPTION_FLAG, "true", .help = "Launch each search's kernels from a parent kernel."},
+    {"hyperq", OPTION_FLAG, "true", .help = "Give each stimulus its own stream."},
+    {0}};
+static const option opencl_options[] = {
+    {"memory", OPTION_CHOICE, "auto",
+     "Fine- or coarse-grained SVM, or plain copies; `auto` is the finest offered.",
+     .choices = "auto|fine|coarse|copy"},
+    {"platform", OPTION_TEXT,
+     .help = "Part of the platform's name or version, such as `pocl` or `nvidia`.", .longest = 90},
+    {"device_type", OPTION_CHOICE, "any", "`any` prefers a GPU. `--device` chooses among GPUs.",
+     .choices = "any|gpu|cpu"},
+    {0}};
+static const option gl_options[] = {
+    {"reduce", OPTION_CHOICE, "16",
+     "Find the BMU in 4-to-1 passes, in 16-to-1 passes with the distance fused in, or on the CPU.",
+     .choices = "4|16|readback"},
+    {0}};
+
 const variant variants[] = {
     {"serial", "cpu", "one thread, plain loops", no_options, .batch = true, .online = true,
      .scales_rows = true},
@@ -44,6 +63,9 @@ const variant variants[] = {
      .online = true},
     {"cublas", "cuda", "HPSOM's matrix products on one GPU", cublas_options, .batch = true,
      .by_products = true},
+    {"dp-hyperq", "cuda", "Dynamic Parallelism and Hyper-Q", dp_options, .online = true},
+    {"opencl-svm", "opencl", "FGPSOM and e-FGPSOM in OpenCL", opencl_options, .online = true},
+    {"gl-shader", "gl", "fragment shaders, up to 4 columns", gl_options, .online = true},
     {"mpi", "mpi", "HPSOM across ranks and GPUs", mpi_options, .batch = true},
     {"mapreduce", "mpi", "the batch SOM on MR-MPI", mapreduce_options, .batch = true},
     {0}};

@@ -112,17 +112,9 @@ static bool prepare(void *engine, som_error *error) {
 }
 
 const som_variant som_cublas = {.name = "cublas",
-                                .device_count = som_cuda_device_count,
                                 .create = create,
                                 .destroy = destroy,
                                 .upload = upload,
                                 .prepare = prepare,
-                                .wait = som_cuda_wait,
-                                .release = som_cuda_release,
-                                .write_codebook = som_cuda_write_codebook,
-                                .read_codebook = som_cuda_read_codebook,
-                                .read_bmus = som_cuda_read_bmus,
-                                .accumulate = som_matrix_accumulate,
-                                .export_sums = som_matrix_export_sums,
-                                .apply = som_matrix_apply,
-                                .search = som_matrix_search};
+                                SOM_CUDA_HOOKS,
+                                SOM_MATRIX_HOOKS};

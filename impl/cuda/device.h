@@ -48,4 +48,9 @@ bool som_cuda_write_codebook(void *engine, const float *codebook, som_error *err
 bool som_cuda_read_codebook(void *engine, float *codebook, som_error *error);
 bool som_cuda_read_bmus(void *engine, int32_t *bmus, int64_t count, som_error *error);
 
+#define SOM_CUDA_HOOKS                                                                             \
+  .device_count = som_cuda_device_count, .wait = som_cuda_wait, .release = som_cuda_release,       \
+  .write_codebook = som_cuda_write_codebook, .read_codebook = som_cuda_read_codebook,              \
+  .read_bmus = som_cuda_read_bmus
+
 #endif

@@ -46,6 +46,10 @@ bool som_matrix_accumulate(void *engine, const som_step *step, som_error *error)
 bool som_matrix_export_sums(void *engine, som_sums *sums, som_error *error);
 bool som_matrix_apply(void *engine, const som_step *step, som_error *error);
 
+#define SOM_MATRIX_HOOKS                                                                           \
+  .search = som_matrix_search, .accumulate = som_matrix_accumulate,                                \
+  .export_sums = som_matrix_export_sums, .apply = som_matrix_apply
+
 /* Kernel launches. */
 void som_launch_transpose(const som_matrix *self);
 void som_launch_argmin(const som_matrix *self, som_chunk chunk);

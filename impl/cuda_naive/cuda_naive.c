@@ -1,8 +1,14 @@
 /* The plain CUDA baseline: a kernel for each stage, one stream, no library. */
 #include "impl/core/support.h"
 #include "impl/cuda_naive/batch.h"
+#include "impl/cuda_naive/online.h"
 
 #include <stdlib.h>
+
+typedef struct {
+  som_matrix matrix;
+  som_online online;
+} naive;
 
 static void stage_codebook(som_matrix *self) {
   som_launch_transpose(self);
@@ -11,9 +17,9 @@ static void stage_codebook(som_matrix *self) {
 static bool create(void **engine, const som_problem *problem, som_facts *facts, som_error *error) {
   static const som_matrix_method method = {stage_codebook, som_naive_distances,
                                            som_naive_block_sums};
-  som_matrix *self = *engine = som_allocate(1, sizeof *self, error);
-  return self && som_cuda_open(&self->cuda, problem, facts, error) &&
-         som_matrix_open(self, &method, error);
+  naive *self = *engine = som_allocate(1, sizeof *self, error);
+  return self && som_cuda_open(&self->matrix.cuda, problem, facts, error) &&
+         (problem->config.online || som_matrix_open(&self->matrix, &method, error));
 }
 
 static void destroy(void *engine) {
@@ -21,18 +27,23 @@ static void destroy(void *engine) {
   free(engine);
 }
 
+static bool upload(void *engine, const som_data *data, som_error *error) {
+  naive *self = engine;
+  som_cuda *cuda = &self->matrix.cuda;
+  return cuda->problem.config.online ? som_online_upload(cuda, &self->online, data, error)
+                                     : som_matrix_upload(&self->matrix, data, error);
+}
+
+static bool step_online(void *engine, const som_step *step, som_error *error) {
+  naive *self = engine;
+  return som_naive_step(&self->matrix.cuda, &self->online, step, error);
+}
+
 const som_variant som_cuda_naive = {.name = "cuda-naive",
                                     .manhattan = true,
-                                    .device_count = som_cuda_device_count,
                                     .create = create,
                                     .destroy = destroy,
-                                    .upload = som_matrix_upload,
-                                    .wait = som_cuda_wait,
-                                    .release = som_cuda_release,
-                                    .write_codebook = som_cuda_write_codebook,
-                                    .read_codebook = som_cuda_read_codebook,
-                                    .read_bmus = som_cuda_read_bmus,
-                                    .accumulate = som_matrix_accumulate,
-                                    .export_sums = som_matrix_export_sums,
-                                    .apply = som_matrix_apply,
-                                    .search = som_matrix_search};
+                                    .upload = upload,
+                                    SOM_CUDA_HOOKS,
+                                    SOM_MATRIX_HOOKS,
+                                    .step = step_online};

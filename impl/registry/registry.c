@@ -12,7 +12,8 @@
 extern const som_team_method som_mpi_method, som_mapreduce_method;
 #endif
 
-extern const som_variant som_serial, som_cuda_naive, som_cublas, som_mpi, som_mapreduce;
+extern const som_variant som_serial, som_cuda_naive, som_cublas, som_dp_hyperq, som_opencl_svm,
+    som_gl_shader, som_mpi, som_mapreduce;
 
 #define C_TOOLS SOM_C_COMPILER, SOM_C_FLAGS
 #define CUDA_TOOLS SOM_C_COMPILER "; " SOM_CUDA_COMPILER, SOM_C_FLAGS "; " SOM_CUDA_FLAGS
@@ -24,6 +25,15 @@ static const som_entry entries[] = {
 #ifdef SOM_WITH_CUDA
     {&som_cuda_naive, SOM_SOURCES_cuda_naive, CUDA_TOOLS},
     {&som_cublas, SOM_SOURCES_cublas, CUDA_TOOLS},
+#endif
+#ifdef SOM_WITH_DP
+    {&som_dp_hyperq, SOM_SOURCES_dp_hyperq, CUDA_TOOLS},
+#endif
+#ifdef SOM_WITH_OPENCL
+    {&som_opencl_svm, SOM_SOURCES_opencl_svm, C_TOOLS},
+#endif
+#ifdef SOM_WITH_GL
+    {&som_gl_shader, SOM_SOURCES_gl_shader, C_TOOLS},
 #endif
 #ifdef SOM_WITH_MPI
     {&som_mpi, SOM_SOURCES_mpi, C_TOOLS},

@@ -16,6 +16,18 @@ static const char *const targets[] = {
     "cublas",
     "cublas chunk_rows=24",
     "cublas zero_copy=true chunk_rows=3000",
+    "dp-hyperq dp=false hyperq=false",
+    "dp-hyperq dp=false hyperq=true",
+    "dp-hyperq dp=true hyperq=false",
+    "dp-hyperq dp=true hyperq=true",
+    "opencl-svm device_type=cpu memory=fine",
+    "opencl-svm device_type=cpu memory=coarse",
+    "opencl-svm device_type=cpu memory=copy",
+    "opencl-svm device_type=gpu memory=auto",
+    "opencl-svm device_type=gpu memory=copy",
+    "gl-shader reduce=readback",
+    "gl-shader reduce=4",
+    "gl-shader reduce=16",
     "mpi engine=serial ranks=1",
     "mpi engine=serial ranks=2",
     "mpi engine=serial ranks=3",
@@ -110,8 +122,9 @@ static void write_inputs(void) {
 
 /* The limits that the documentation states; any other refusal is a failure. */
 static bool may_refuse(const subject *self, const json_t *params) {
-  return text_is(params, "metric", "manhattan") &&
-         variant_engine(self->variant, params)->by_products;
+  return (text_is(params, "metric", "manhattan") &&
+          variant_engine(self->variant, params)->by_products) ||
+         (strcmp(self->variant->name, "gl-shader") == 0 && integer_at(params, "dims") > 4);
 }
 
 /* A probed run, then runs with nothing between their steps, as timed and as profiled. All must end
