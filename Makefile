@@ -15,7 +15,7 @@ all: $(BUILD)/sombench $(WORKERS:%=$(BUILD)/worker-%)
 	@$(foreach name,$(LEFT_OUT),echo 'left out: $(WHY_$(name))' >&2;) true
 
 PROFILE ?= quick
-PAPERS = hpsom
+PAPERS = hpsom mapreduce dp-hyperq huma shader
 reproduce: all
 	$(BUILD)/sombench run $(PAPERS:%=experiments/%.yaml) --profile $(PROFILE) --out results/local
 

@@ -112,6 +112,8 @@ typedef struct som_variant {
 
   bool (*write_codebook)(void *engine, const float *codebook, som_error *error);
   bool (*read_codebook)(void *engine, float *codebook, som_error *error);
+  /* Optional: these whole pages will hold the codebook in every epoch, until `destroy`. */
+  bool (*pin)(void *engine, void *memory, int64_t bytes, som_error *error);
   /* Of the last step: one for each row of the data (batch) or of the step (online). */
   bool (*read_bmus)(void *engine, int32_t *bmus, int64_t count, som_error *error);
 

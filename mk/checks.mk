@@ -2,7 +2,7 @@
 
 TESTS = $(patsubst harness/tests/%.c,$(BUILD)/tests/%,$(wildcard harness/tests/test_*.c)) \
   $(BUILD)/tests/conformance
-TEST_OBJECTS = $(call objects,harness/tests/support.c) $(HARNESS_OBJECTS)
+TEST_OBJECTS = $(call objects,harness/tests/support.c harness/tests/folders.c) $(HARNESS_OBJECTS)
 TEST_LIBRARIES = $(HARNESS_LIBRARIES) $(call package_libraries,cmocka)
 
 $(BUILD)/tests/test_%: $(BUILD)/obj/harness/tests/test_%.c.o $(TEST_OBJECTS)

@@ -16,8 +16,9 @@ package_libraries = $(shell pkg-config --libs $(1) 2>/dev/null)
 wanted = $(if $(filter $(1),$(WITHOUT)),,yes)
 
 NVCC ?= $(or $(shell command -v nvcc),$(wildcard /usr/local/cuda/bin/nvcc))
-HAVE_cuda := $(and $(call wanted,cuda),$(NVCC))
-WHY_cuda = the CUDA variants need nvcc on PATH or in NVCC
+NVCC_VERSION := $(if $(NVCC),$(shell $(NVCC) --version 2>/dev/null | sed -n 's/.*, V//p'))
+HAVE_cuda := $(and $(call wanted,cuda),$(filter-out 9.% 10.% 11.%,$(NVCC_VERSION)))
+WHY_cuda = the CUDA variants need nvcc 12 or later, on PATH or in NVCC
 ifneq ($(HAVE_cuda),)
 CUDA_HOME ?= $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
 NVCC_ARCHS := $(shell $(NVCC) --list-gpu-arch | sed 's/compute_//' | awk '$$1 >= 75' | sort -n)
@@ -26,7 +27,7 @@ CUDA_ARCH ?= $(or $(filter $(LOCAL_ARCHS),$(NVCC_ARCHS)),$(NVCC_ARCHS))
 CUDA_TARGETS = $(foreach arch,$(CUDA_ARCH),-gencode=arch=compute_$(arch),code=sm_$(arch)) \
   -gencode=arch=compute_$(lastword $(CUDA_ARCH)),code=compute_$(lastword $(CUDA_ARCH))
 CUDA_FLAGS = -std=c++17 $(NVCCFLAGS) $(CUDA_TARGETS)
-CUDA_COMPILER := nvcc $(shell $(NVCC) --version | sed -n 's/.*, V//p')
+CUDA_COMPILER = nvcc $(NVCC_VERSION)
 CUDA_INCLUDES = $(if $(filter-out /usr,$(CUDA_HOME)),-isystem $(CUDA_HOME)/include)
 CUDA_LIBRARIES = -L$(CUDA_HOME)/lib64 -Wl,-rpath,$(CUDA_HOME)/lib64 -lcublas -lcudart_static \
   -lstdc++ -ldl -lrt -lpthread

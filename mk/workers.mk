@@ -2,7 +2,7 @@
 
 TOOLCHAINS = cuda opencl gl mpi mrmpi
 LEFT_OUT = $(foreach name,$(TOOLCHAINS),$(if $(HAVE_$(name)),,$(name)))
-WORKERS = cpu $(filter-out $(LEFT_OUT) mrmpi,$(TOOLCHAINS))
+WORKERS = cpu $(filter-out $(LEFT_OUT) mrmpi,$(TOOLCHAINS)) $(if $(HAVE_cuda),ceilings)
 
 # The folders that each variant is made from, beside those that all share.
 VARIANTS = serial cuda_naive cublas dp_hyperq opencl_svm gl_shader mpi mapreduce
@@ -53,6 +53,11 @@ $(BUILD)/obj/device-link.o: $(call objects,impl/dp_hyperq/kernels.cu)
 $(BUILD)/worker-cuda: $(WORKER_OBJECTS) $(BUILD)/obj/registry-cuda.o $(OBJECTS_cuda) \
   $(BUILD)/obj/device-link.o
 	$(call link,$(JANSSON_LIBRARIES) -lcudadevrt $(CUDA_LIBRARIES))
+
+OBJECTS_ceilings = $(call objects_in,ceilings)
+$(OBJECTS_ceilings): NVCC_EXTRA = $(JANSSON_INCLUDES)
+$(BUILD)/worker-ceilings: $(OBJECTS_ceilings)
+	$(call link,$(JANSSON_LIBRARIES) $(CUDA_LIBRARIES))
 
 REGISTRY_opencl = OPENCL
 OBJECTS_opencl = $(call objects_in,opencl_svm)

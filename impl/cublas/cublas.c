@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CODEBOOK_ALIGNMENT = 32 };
+enum { CODEBOOK_ALIGNMENT = 32, WIDEST_SLICE = 1024 };
 
 typedef struct {
   som_matrix matrix;
@@ -31,17 +31,21 @@ static void stage_codebook(som_matrix *self) {
   som_launch_transpose(self);
 }
 
+/* A product for each slice of columns. One product over wide rows has too few tiles of output to
+ * fill a large card, and takes up to 40% longer. */
 static bool distances(som_matrix *self, som_chunk chunk, som_error *error) {
   const som_cuda *cuda = &self->cuda;
   int dims = (int)cuda->problem.dims, stride = (int)self->stride;
-  return check(cublasSgemm(((cublas *)self)->handle, CUBLAS_OP_N, CUBLAS_OP_N, (int)cuda->nodes,
-                           (int)chunk.rows, dims, &MINUS_TWO, self->transposed, stride,
-                           cuda->rows + chunk.first * dims, dims, &ZERO, self->matrix, stride),
+  int64_t width = self->slice_dims;
+  return check(cublasSgemmStridedBatched(
+                   ((cublas *)self)->handle, CUBLAS_OP_N, CUBLAS_OP_N, (int)cuda->nodes,
+                   (int)chunk.rows, (int)width, &MINUS_TWO, self->transposed, stride,
+                   width * stride, cuda->rows + chunk.first * dims, dims, width, &ZERO,
+                   self->matrix, stride, som_matrix_slice_words(self), (int)self->slices),
                "the distance product", error);
 }
 
-/* A product for each block of rows. That bounds the rounding error, and fills a card that one
- * product with so small a result would leave partly idle. */
+/* A product for each block of rows. That bounds the rounding error of the long sums. */
 static bool block_sums(som_matrix *self, som_chunk chunk, som_error *error) {
   const cublas *engine = (cublas *)self;
   const som_cuda *cuda = &self->cuda;
@@ -61,7 +65,7 @@ static bool block_sums(som_matrix *self, som_chunk chunk, som_error *error) {
 }
 
 static bool create(void **engine, const som_problem *problem, som_facts *facts, som_error *error) {
-  static const som_matrix_method method = {stage_codebook, distances, block_sums};
+  static const som_matrix_method method = {WIDEST_SLICE, stage_codebook, distances, block_sums};
   cublas *self = *engine = som_allocate(1, sizeof *self, error);
   if (!self || !som_cuda_open(&self->matrix.cuda, problem, facts, error))
     return false;

@@ -57,6 +57,8 @@ void som_cuda_close(som_cuda *cuda) {
   if (!cuda->stream)
     return;
   som_cuda_release(cuda);
+  if (cuda->pinned)
+    cudaHostUnregister(cuda->pinned);
   for (int mark = 0; mark < SOM_CUDA_MOST_MARKS && cuda->marks[mark]; mark++)
     cudaEventDestroy(cuda->marks[mark]);
   cudaStreamDestroy(cuda->stream);
@@ -131,6 +133,15 @@ bool som_cuda_finish(som_cuda *cuda, const som_step *step, som_error *error) {
   if (step->phases)
     add_marks(cuda, step);
   return som_cuda_check(cudaGetLastError(), "launching a kernel", error);
+}
+
+bool som_cuda_pin(void *engine, void *memory, int64_t bytes, som_error *error) {
+  som_cuda *cuda = engine;
+  bool ok = som_cuda_select(cuda, error) &&
+            som_cuda_check(cudaHostRegister(memory, (size_t)bytes, cudaHostRegisterPortable),
+                           "pinning host memory", error);
+  cuda->pinned = ok ? memory : NULL;
+  return ok;
 }
 
 bool som_cuda_wait(void *engine, som_error *error) {

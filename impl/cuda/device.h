@@ -16,6 +16,7 @@ typedef struct {
   float *rows, *codebook;
   int32_t *bmus;
 
+  void *pinned;
   void *buffers[SOM_CUDA_MOST_BUFFERS];
   int buffer_count;
   cudaEvent_t marks[SOM_CUDA_MOST_MARKS];
@@ -42,6 +43,7 @@ void som_cuda_start(som_cuda *cuda, const som_step *step);
 void som_cuda_mark(som_cuda *cuda, const som_step *step, som_phase phase);
 bool som_cuda_finish(som_cuda *cuda, const som_step *step, som_error *error);
 
+bool som_cuda_pin(void *engine, void *memory, int64_t bytes, som_error *error);
 bool som_cuda_wait(void *engine, som_error *error);
 void som_cuda_release(void *engine);
 bool som_cuda_write_codebook(void *engine, const float *codebook, som_error *error);
@@ -49,8 +51,8 @@ bool som_cuda_read_codebook(void *engine, float *codebook, som_error *error);
 bool som_cuda_read_bmus(void *engine, int32_t *bmus, int64_t count, som_error *error);
 
 #define SOM_CUDA_HOOKS                                                                             \
-  .device_count = som_cuda_device_count, .wait = som_cuda_wait, .release = som_cuda_release,       \
-  .write_codebook = som_cuda_write_codebook, .read_codebook = som_cuda_read_codebook,              \
-  .read_bmus = som_cuda_read_bmus
+  .device_count = som_cuda_device_count, .pin = som_cuda_pin, .wait = som_cuda_wait,               \
+  .release = som_cuda_release, .write_codebook = som_cuda_write_codebook,                          \
+  .read_codebook = som_cuda_read_codebook, .read_bmus = som_cuda_read_bmus
 
 #endif

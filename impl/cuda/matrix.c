@@ -13,6 +13,10 @@ static int64_t sums_length(const som_matrix *self) {
 bool som_matrix_open(som_matrix *self, const som_matrix_method *method, som_error *error) {
   self->method = method;
   self->stride = som_round_up(self->cuda.nodes, 4);
+  int64_t dims = self->cuda.problem.dims;
+  self->slices = method->widest_slice ? som_divide_up(dims, method->widest_slice) : 1;
+  self->slice_dims =
+      self->slices > 1 ? som_round_up(som_divide_up(dims, self->slices), ALIGNMENT) : dims;
   self->zero_copy = som_option_flag(&self->cuda.problem, "zero_copy", false);
   return som_cuda_check(cudaHostAlloc((void **)&self->host_sums,
                                       (size_t)sums_length(self) * sizeof(float),
@@ -36,11 +40,11 @@ static bool plan_chunks(som_matrix *self, int64_t rows, som_error *error) {
   int64_t word = sizeof(float), spare = (int64_t)available - rows * cuda->problem.dims * word;
   int64_t words = som_min(spare / 2, LARGEST_WORKSPACE) / word;
   int64_t asked = som_option_integer(&cuda->problem, "chunk_rows", 0);
-  int64_t most_rows = asked ? asked : som_max(words / self->stride, 1);
+  int64_t most_rows = asked ? asked : som_max(words / (self->slices * self->stride), 1);
 
   int64_t blocks = som_divide_up(rows, som_min(most_rows, LONGEST_BLOCK));
   self->block_rows = som_round_up(som_divide_up(rows, blocks), ALIGNMENT);
-  int64_t block_words = self->block_rows * self->stride + cuda->nodes * cuda->pitch;
+  int64_t block_words = self->slices * self->block_rows * self->stride + cuda->nodes * cuda->pitch;
   int64_t fitting = som_min(words / block_words, most_rows / self->block_rows);
   blocks = som_min(som_divide_up(rows, self->block_rows), MOST_BLOCKS);
   self->chunk_blocks = som_max(som_min(fitting, blocks), 1);
@@ -53,10 +57,12 @@ bool som_matrix_upload(void *engine, const som_data *data, som_error *error) {
   if (!plan_chunks(self, data->rows, error))
     return false;
   int64_t word = sizeof(float), blocks = self->chunk_blocks;
-  return som_cuda_upload(cuda, data, som_round_up(data->rows, self->block_rows), error) &&
-         som_cuda_allocate(cuda, &self->matrix, blocks * self->block_rows * self->stride * word,
+  /* One row more, for the last slice of the last row to run into. */
+  return som_cuda_upload(cuda, data, som_round_up(data->rows, self->block_rows) + 1, error) &&
+         som_cuda_allocate(cuda, &self->matrix, self->slices * som_matrix_slice_words(self) * word,
                            error) &&
-         som_cuda_allocate(cuda, &self->transposed, data->dims * self->stride * word, error) &&
+         som_cuda_allocate(cuda, &self->transposed,
+                           self->slices * self->slice_dims * self->stride * word, error) &&
          som_cuda_allocate(cuda, &self->numerators, blocks * cuda->nodes * cuda->pitch * word,
                            error) &&
          som_cuda_allocate(cuda, &self->denominators, blocks * self->stride * word, error) &&

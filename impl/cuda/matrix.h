@@ -14,6 +14,7 @@ typedef struct {
 } som_chunk;
 
 typedef struct {
+  int64_t widest_slice; /* 0 to keep the columns whole */
   /* Once an epoch, before the chunks. */
   void (*stage_codebook)(som_matrix *self);
   bool (*distances)(som_matrix *self, som_chunk chunk, som_error *error);
@@ -27,6 +28,9 @@ struct som_matrix {
   /* A float32 sum runs over one block of rows at most; blocks are then added in float64. */
   int64_t block_rows, chunk_blocks;
   int64_t stride; /* floats from one row of the matrix to the next */
+  /* A method may split the columns into equal slices, each with a matrix of its own; a distance is
+   * then the sum over them. The last slice may run past a row's end, where `transposed` is zero. */
+  int64_t slices, slice_dims;
   float *matrix;
   float *transposed;             /* the codebook as dims x stride */
   float *row_norms, *node_norms; /* added to the matrix's entries when set */
@@ -36,7 +40,12 @@ struct som_matrix {
   bool zero_copy, exported;
 };
 
-/* After som_cuda_open, and after any change to the pitch. */
+/* Floats from one slice's matrix to the next's. */
+static inline int64_t som_matrix_slice_words(const som_matrix *self) {
+  return self->chunk_blocks * self->block_rows * self->stride;
+}
+
+/* After som_cuda_open. */
 bool som_matrix_open(som_matrix *self, const som_matrix_method *method, som_error *error);
 void som_matrix_close(som_matrix *self);
 

@@ -25,13 +25,16 @@ static __global__ void transpose(const float *codebook, int64_t nodes, int64_t d
 
 /* A warp to a row, so that its reads are coalesced. */
 static __global__ void argmin(const float *matrix, int64_t rows, int32_t nodes, int64_t stride,
-                              const float *row_norms, const float *node_norms, int32_t *bmus) {
+                              int64_t slices, int64_t slice_words, const float *row_norms,
+                              const float *node_norms, int32_t *bmus) {
   int64_t row = thread_index() / WARP;
   if (row >= rows)
     return;
   som_key least = NO_KEY;
   for (int32_t node = (int32_t)(threadIdx.x % WARP); node < nodes; node += WARP) {
-    float distance = matrix[row * stride + node];
+    float distance = 0;
+    for (int64_t slice = 0; slice < slices; slice++)
+      distance += matrix[slice * slice_words + row * stride + node];
     if (node_norms)
       distance = distance + node_norms[node] + row_norms[row];
     least = min(least, make_key(distance, node));
@@ -88,9 +91,9 @@ void som_launch_transpose(const som_matrix *self) {
 void som_launch_argmin(const som_matrix *self, som_chunk chunk) {
   const som_cuda *cuda = &self->cuda;
   argmin<<<blocks_for(chunk.rows * WARP), THREADS, 0, cuda->stream>>>(
-      self->matrix, chunk.rows, (int32_t)cuda->nodes, self->stride,
-      self->row_norms ? self->row_norms + chunk.first : nullptr, self->node_norms,
-      cuda->bmus + chunk.first);
+      self->matrix, chunk.rows, (int32_t)cuda->nodes, self->stride, self->slices,
+      som_matrix_slice_words(self), self->row_norms ? self->row_norms + chunk.first : nullptr,
+      self->node_norms, cuda->bmus + chunk.first);
 }
 
 void som_launch_weights(const som_matrix *self, som_chunk chunk, som_neighbourhood around) {

@@ -15,7 +15,7 @@ static void stage_codebook(som_matrix *self) {
 }
 
 static bool create(void **engine, const som_problem *problem, som_facts *facts, som_error *error) {
-  static const som_matrix_method method = {stage_codebook, som_naive_distances,
+  static const som_matrix_method method = {0, stage_codebook, som_naive_distances,
                                            som_naive_block_sums};
   naive *self = *engine = som_allocate(1, sizeof *self, error);
   return self && som_cuda_open(&self->matrix.cuda, problem, facts, error) &&

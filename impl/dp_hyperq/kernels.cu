@@ -24,8 +24,8 @@ struct extent {
   int32_t either_side, length, size;
 
   extent(double reach, int32_t axis_size)
-      : either_side((int32_t)fmin(reach, axis_size)), length(min(2 * either_side + 1, axis_size)),
-        size(axis_size) {}
+      : either_side((int32_t)fmin(reach, axis_size)),
+        length((int32_t)fmin(2 * either_side + 1, axis_size)), size(axis_size) {}
 
   /* -1 past the edge of the map. */
   __device__ int32_t position(int32_t centre, int32_t offset, bool wraps) const {

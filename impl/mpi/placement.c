@@ -15,7 +15,7 @@ static bool create_engines(som_team *team, int rank_on_host, som_error *error) {
   for (int engine = 0; engine < team->gpus; engine++) {
     som_problem shard = team->problem;
     shard.rows = som_max(team->shards[engine].rows, 1);
-    if (shard.device < devices)
+    if (devices > 0 && shard.device < devices)
       shard.device = (shard.device + rank_on_host * team->gpus + engine) % devices;
     if (!team->engine->create(&team->engines[engine], &shard, &team->engine_facts[engine], error))
       return false;
@@ -26,7 +26,7 @@ static bool create_engines(som_team *team, int rank_on_host, som_error *error) {
 /* By bus address: a scheduler may show each rank its own GPU as number 0. */
 static bool host_shares_gpu(const som_team *team, MPI_Comm host, int ranks_on_host) {
   enum { BUS = sizeof team->engine_facts->bus };
-  char own[SOM_MOST_GPUS_A_RANK][BUS], other[SOM_MOST_GPUS_A_RANK][BUS];
+  char own[SOM_MOST_GPUS_A_RANK][BUS] = {""}, other[SOM_MOST_GPUS_A_RANK][BUS] = {""};
   for (int engine = 0; engine < team->gpus; engine++)
     memcpy(own[engine], team->engine_facts[engine].bus, BUS);
   int matches = 0;

@@ -6,6 +6,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 bool som_team_agree(bool ok, som_error *error) {
   int rank = 0, failing = 0;
@@ -39,8 +40,18 @@ static bool read_options(som_team *team, som_error *error) {
                     SOM_MOST_GPUS_A_RANK);
   if (team->nodes * (problem->dims + 1) > INT_MAX || problem->rows > INT_MAX)
     return som_unsupported(error, "MPI counts rows and weights in 31 bits, and this job has more");
-  team->codebook = som_allocate(team->nodes * problem->dims, sizeof(float), error);
-  return team->codebook && som_variant_accepts(team->engine, problem, error);
+  return som_variant_accepts(team->engine, problem, error);
+}
+
+/* The codebook crosses to and from the GPUs in every epoch, several times faster from pinned pages.
+ */
+static bool allocate_codebook(som_team *team, som_error *error) {
+  int64_t page = sysconf(_SC_PAGESIZE);
+  int64_t bytes = som_round_up(team->nodes * team->problem.dims * (int64_t)sizeof(float), page);
+  team->codebook = aligned_alloc((size_t)page, (size_t)bytes);
+  if (!team->codebook)
+    return som_fail(error, "out of host memory for the codebook");
+  return !team->engine->pin || team->engine->pin(team->engines[0], team->codebook, bytes, error);
 }
 
 bool som_team_create(som_team *team, som_error *error) {
@@ -57,7 +68,7 @@ bool som_team_create(som_team *team, som_error *error) {
   }
   MPI_Comm_split(MPI_COMM_WORLD, team->working_engines ? 0 : MPI_UNDEFINED, team->rank,
                  &team->working);
-  return som_team_place(team, error) &&
+  return som_team_place(team, error) && som_team_agree(allocate_codebook(team, error), error) &&
          som_team_agree(!team->working_engines || !team->method->open ||
                             team->method->open(team, error),
                         error);

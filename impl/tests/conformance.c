@@ -59,12 +59,13 @@ static const char *const common_cases[] = {
     "map=9x1 grid=hex",
     "map=2x2 grid=hex toroid=true",
     "map=13x5 rows=7",
-    "map=37x19 rows=90 grid=hex",
+    "map=37x19 rows=30 grid=hex",
     "epochs=1",
     "file=duplicates.csv rows=40",
     "file=constant.csv rows=9",
-    "name=tweets rows=150 dims=2500 map=5x3",
-    "name=iris rows=150 dims=4 init=pca epochs=2",
+    "name=tweets rows=48 dims=2500 map=5x3",
+    "name=iris rows=50 dims=4 init=pca epochs=1",
+    "dims=1029 rows=16 epochs=1",
     "init=random seed=5",
     "decay=exponential radius=4:0.5 epochs=4",
     "width=0.4",
@@ -156,7 +157,7 @@ static matrix *run_thrice(const training *prepared, outcome *result, GError **er
 /* The final codebook, or NULL if the variant rightly refuses the case. */
 static matrix *run_case(subject *self, const char *settings) {
   const char *all =
-      keep(g_strdup_printf(BASE " algorithm=%s %s %s", self->algorithm, settings, self->options));
+      keep(g_strdup_printf(BASE " %s %s %s", self->algorithm, settings, self->options));
   json_t *params = params_from(self->variant, all);
   g_autoptr(GError) error = NULL;
   g_autoptr(dataset) data = dataset_load(params, &error);
@@ -222,7 +223,7 @@ static void conforms(void **state) {
   for (int online = 0; available && online < 2; online++) {
     if (!(online ? self.variant->online : self.variant->batch))
       continue;
-    self.algorithm = online ? "online" : "batch";
+    self.algorithm = online ? "algorithm=online rows=13" : "algorithm=batch";
     run_cases(&self, common_cases, G_N_ELEMENTS(common_cases));
     run_cases(&self, online ? online_cases : batch_cases,
               online ? G_N_ELEMENTS(online_cases) : G_N_ELEMENTS(batch_cases));

@@ -65,6 +65,7 @@ static bool step_online(void *engine, const som_step *step, som_error *error) {
 }
 
 static bool read_codebook(void *engine, float *codebook, som_error *error) {
+  probed = true; /* only a probe reads it before the steps */
   bool ok = som_serial.read_codebook(engine, codebook, error);
   if (has("nan"))
     codebook[1] = NAN;
@@ -72,7 +73,6 @@ static bool read_codebook(void *engine, float *codebook, som_error *error) {
 }
 
 static bool read_bmus(void *engine, int32_t *bmus, int64_t count, som_error *error) {
-  probed = true;
   bool ok = som_serial.read_bmus(engine, bmus, count, error);
   if (has("wrong-bmu"))
     bmus[count / 2] = (int32_t)((bmus[count / 2] + 1) % som_grid_nodes(current.config.grid));
