@@ -54,7 +54,7 @@ const char *in_checkout(const char *path) {
 
 void write_file(const char *path, const char *text) {
   assert_true(make_folder(keep(g_path_get_dirname(path)), NULL));
-  assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0777, NULL));
+  assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0777, NULL));
 }
 
 const char *read_file(const char *path) {

@@ -1,0 +1,145 @@
+/* The grid, the schedules, first codebooks and QE and TE: against values worked out by hand, and
+ * the variants' integer arithmetic against the oracle's coordinates. */
+#include "harness/tests/support.h"
+
+#include "harness/verify/oracle.h"
+#include "harness/verify/quality.h"
+#include "impl/core/grid.h"
+#include "impl/core/random.h"
+#include "impl/core/schedule.h"
+#include "impl/init/init.h"
+
+static void grid_distances_by_hand(void **state) {
+  (void)state;
+  som_grid rect = {5, 4, false, false}, hex = {5, 4, true, false}, ring = {5, 4, true, true};
+  assert_near(oracle_grid_distance(rect, 0, 19), 5, 1e-12);
+  assert_near(oracle_grid_distance(hex, 1, 5), 1, 1e-12); /* odd rows shift right, not left */
+  assert_near(oracle_grid_distance(hex, 0, 6), sqrt(3), 1e-12);
+  assert_near(oracle_grid_distance(ring, 0, 19), 1, 1e-12);
+  for (int choice = 0; choice < 2; choice++) {
+    int adjacent = 0;
+    for (int node = 0; node < 20; node++)
+      adjacent += oracle_adjacent(choice ? hex : rect, 7, node);
+    assert_int_equal(adjacent, choice ? 6 : 8);
+  }
+}
+
+static som_config random_config(som_random *random) {
+  som_config config = {.grid = {1 + (int)som_random_below(random, 12),
+                                2 + 2 * (int)som_random_below(random, 6),
+                                som_random_below(random, 2), som_random_below(random, 2)},
+                       .online = true,
+                       .width = 0.5 + som_random_uniform(random),
+                       .radius = {1 + (double)som_random_below(random, 12) / 2, 1},
+                       .rate = {0.5, 0.02},
+                       .stimuli = 1 + som_random_below(random, 5)};
+  config.bubble = som_random_below(random, 2);
+  config.cutoff = som_random_below(random, 2);
+  config.exponential = som_random_below(random, 2);
+  *(som_random_below(random, 2) ? &config.epochs : &config.steps) = 1 + som_random_below(random, 9);
+  return config;
+}
+
+static void variants_and_oracle_agree_on_every_step(void **state) {
+  (void)state;
+  som_random random = som_random_stream(1, 0);
+  static const int64_t rows[] = {3, 0, 6, 1, 5, 2, 4};
+  for (int trial = 0; trial < 500; trial++) {
+    som_config config = random_config(&random);
+    int64_t length = som_schedule_length(&config, 7), index = som_random_below(&random, length);
+    assert_int_equal(length, oracle_length(&config, 7));
+    som_step step;
+    som_schedule_step(&config, 7, (som_order){rows, 7}, index, &step);
+    oracle_step expected = oracle_schedule(&config, 7, index);
+    assert_int_equal(step.count, expected.count);
+    assert_int_equal(step.rows[step.count - 1], rows[(expected.position + step.count - 1) % 7]);
+    assert_near(step.rate, expected.rate, 1e-12);
+    int32_t bmu = (int32_t)som_random_below(&random, som_grid_nodes(config.grid));
+    for (int32_t node = 0; node < som_grid_nodes(config.grid); node++)
+      assert_near(som_weight(step.neighbourhood, bmu, node),
+                  oracle_weight(&config, expected.radius, bmu, node), 1e-6);
+  }
+}
+
+static void schedules_by_hand(void **state) {
+  (void)state;
+  som_config config = {.epochs = 3, .stimuli = 1, .radius = {9, 1}, .rate = {0.4, 0.1}};
+  assert_near(oracle_schedule(&config, 5, 1).radius, 5, 0);
+  assert_near(oracle_schedule(&config, 5, 2).radius, 1, 0);
+  config.exponential = true;
+  assert_near(oracle_schedule(&config, 5, 1).radius, 3, 1e-12);
+  config.epochs = 1;
+  assert_near(oracle_schedule(&config, 5, 0).radius, 9, 0);
+  config = (som_config){.online = true, .epochs = 2, .stimuli = 2, .radius = {2, 1}};
+  assert_int_equal(oracle_length(&config, 5), 6);
+  assert_int_equal(oracle_schedule(&config, 5, 2).count, 1);
+  assert_int_equal(oracle_schedule(&config, 5, 3).position, 5);
+  assert_int_equal(som_schedule_sample(2, 3, 5000), 4999);
+}
+
+static void quality_by_hand(void **state) {
+  (void)state;
+  /* On this 3x1 map the middle node is far away, so the second row's best two are not adjacent. */
+  static const float codebook[] = {0, 0, 100, 0, 6, 8}, rows[] = {100, 4, 3, 4};
+  som_config config = {.grid = {3, 1}};
+  som_data data = {.rows = 2, .dims = 2, .values = rows};
+  int32_t bmus[2];
+  quality found = quality_measure(&config, &data, codebook, bmus);
+  assert_near(found.qe, 4.5, 1e-12);
+  assert_near(found.te, 0.5, 0);
+  assert_int_equal(bmus[1], 0); /* a tie */
+  config.manhattan = true;
+  assert_near(quality_measure(&config, &data, codebook, NULL).qe, 5.5, 1e-12);
+  config.grid.toroid = true;
+  assert_near(quality_measure(&config, &data, codebook, NULL).te, 0, 0);
+  config.grid.width = 1;
+  assert_near(quality_measure(&config, &data, codebook, NULL).te, 0, 0);
+}
+
+static void quality_band(void **state) {
+  (void)state;
+  json_t *reference = keep_json(json_pack("{s:[ff],s:[ff]}", "qe", 1.0, 0.001, "te", 0.1, 0.01));
+  assert_true(quality_check((quality){1.019, 0.139, 1}, reference, NULL));
+  assert_false(quality_check((quality){1.021, 0.1, 1}, reference, NULL));
+  assert_false(quality_check((quality){1, 0.141, 1}, reference, NULL));
+  assert_false(quality_check((quality){NAN, 0.1, 1}, reference, NULL));
+}
+
+static void sample_repeats_rows_only_when_it_must(void **state) {
+  (void)state;
+  static const float values[] = {0, 1, 2, 3, 4};
+  float codebook[12];
+  som_error error;
+  assert_true(som_init_sample(&(som_data){.rows = 5, .dims = 1, .values = values},
+                              (som_grid){4, 3, false, false}, 3, codebook, &error));
+  int uses[5] = {0};
+  for (int node = 0; node < 12; node++)
+    uses[(int)codebook[node]]++;
+  for (int row = 0; row < 5; row++)
+    assert_in_range(uses[row], 2, 3);
+}
+
+static void pca_spans_the_principal_axes(void **state) {
+  (void)state;
+  /* Around (10, 20, 5): sd sqrt(8) along y, and sqrt(0.5) along x. */
+  static const float values[] = {10, 24, 5, 10, 16, 5, 11, 20, 5, 9, 20, 5};
+  float codebook[6][3];
+  som_error error;
+  assert_true(som_init_pca(&(som_data){.rows = 4, .dims = 3, .values = values},
+                           (som_grid){3, 2, false, false}, 1, *codebook, &error));
+  assert_near(fabsf(codebook[2][1] - codebook[0][1]), 2 * sqrt(8), 1e-3);
+  assert_near(fabsf(codebook[3][0] - codebook[0][0]), 2 * sqrt(0.5), 1e-3);
+  assert_near(codebook[1][1], 20, 1e-3);
+  assert_near(codebook[5][2], 5, 1e-5);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {scratch_test(grid_distances_by_hand),
+                                     scratch_test(variants_and_oracle_agree_on_every_step),
+                                     scratch_test(schedules_by_hand),
+                                     scratch_test(quality_by_hand),
+                                     scratch_test(quality_band),
+                                     scratch_test(sample_repeats_rows_only_when_it_must),
+                                     scratch_test(pca_spans_the_principal_axes)};
+  return cmocka_run_group_tests_name("arithmetic", tests, NULL, NULL) != 0;
+}

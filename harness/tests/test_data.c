@@ -1,0 +1,244 @@
+/* Readers, generators and the catalogue. */
+#include "harness/tests/support.h"
+
+#include "harness/base/tool.h"
+#include "harness/data/dataset.h"
+#include "harness/data/read.h"
+#include "impl/core/data.h"
+#include "impl/core/npy.h"
+
+#include <arpa/inet.h>
+#include <sys/socket.h>
+#include <unistd.h>
+#include <zlib.h>
+
+static dataset *load(const char *settings) {
+  dataset *loaded = dataset_load(params_from(variants, settings), NULL);
+  assert_non_null(loaded);
+  return loaded;
+}
+
+static void csv_forms_give_the_same_numbers(void **state) {
+  (void)state;
+  static const char *const forms[] = {"1,2.5\n-3,4e1\n", "a,b\r\n1,2.5\r\n\r\n-3,40",
+                                      "\357\273\2771;2.5\r-3;40\r",
+                                      "\"a;b\",c\n\"1\", 2.5 \n-3,+40\n", "x\ty\n1\t2.5\n-3\t40\n"};
+  for (size_t index = 0; index < G_N_ELEMENTS(forms); index++) {
+    g_autoptr(matrix) read = read_csv("f", forms[index], strlen(forms[index]), NULL, false, NULL);
+    assert_non_null(read);
+    assert_int_equal(read->data.rows, 2);
+    assert_memory_equal(read->values, ((float[]){1, 2.5F, -3, 40}), 4 * sizeof(float));
+  }
+}
+
+static void bad_csv_is_refused_with_its_place(void **state) {
+  (void)state;
+  static const char *const cases[][2] = {{"1,2\n\n3,x\n", "f:3: column 2: \"x\""},
+                                         {"1,2\n3\n", "f:2: this row has 1 columns"},
+                                         {"1,oops\n3,4\n", "f:1: column 2"},
+                                         {"nan,nan\n1,2\n", "f:1: column 1"},
+                                         {"1,2\n3,\n", "f:2: column 2"},
+                                         {"1\n1e39\n", "f:2: column 1"},
+                                         {"1\n0x10\n", "f:2: column 1"},
+                                         {"a;b\n1,5;2,5\n", "f:2: column 1"},
+                                         {"1,\"2\n", "f:1: a quote"},
+                                         {"a,b\n", "no rows"},
+                                         {"", "no rows"}};
+  for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+    g_autoptr(GError) error = NULL;
+    assert_null(read_csv("f", cases[index][0], strlen(cases[index][0]), NULL, false, &error));
+    assert_contains(error->message, cases[index][1]);
+  }
+}
+
+static void write_npy(const char *path, const char *header, const void *values, size_t bytes) {
+  g_autoptr(GString) file = g_string_new_len("\x93NUMPY\1\0\x76\0", 10);
+  g_string_append_printf(file, "%-117s\n", header);
+  g_string_append_len(file, values, (gssize)bytes);
+  assert_true(g_file_set_contents(path, file->str, (gssize)file->len, NULL));
+}
+
+static void npy_types_and_orders(void **state) {
+  (void)state;
+  write_npy("f.npy", "{'descr': '<f8', 'fortran_order': True, 'shape': (2, 3), }",
+            (double[]){1, 4, 2, 5, 3, 6}, 48);
+  write_npy("c.npy", "{'descr': '|u1', 'fortran_order': False, 'shape': (2, 3), }", "\1\2\3\4\5\6",
+            6);
+  for (int index = 0; index < 2; index++) {
+    g_autoptr(matrix) read = read_npy(index ? "f.npy" : "c.npy", NULL, NULL);
+    assert_memory_equal(read->values, ((float[]){1, 2, 3, 4, 5, 6}), 6 * sizeof(float));
+  }
+  static const char *const bad[][2] = {{"'<f4', 'shape': (3,)", "shorter"},
+                                       {"'<f4', 'shape': (1, 1, 1)", "dimensions"},
+                                       {"'>f4', 'shape': (1,)", "save the array as float32"},
+                                       {"'|O', 'shape': (1,)", "plain numbers"},
+                                       {"'<f4', 'shape': (0, 2)", "empty"},
+                                       {"'<f4', 'shape': (2,)", "row 2, column 1"}};
+  for (size_t index = 0; index < G_N_ELEMENTS(bad); index++) {
+    write_npy("bad.npy", keep(g_strconcat("{'descr': ", bad[index][0], "}", NULL)),
+              (float[]){1, NAN}, 8);
+    g_autoptr(GError) error = NULL;
+    assert_null(read_npy("bad.npy", NULL, &error));
+    assert_contains(error->message, bad[index][1]);
+  }
+}
+
+static void rows_and_columns_are_cut_before_scaling(void **state) {
+  (void)state;
+  write_file("s.csv", "id,a,b\nx,1,7\ny,2,7\nz,5,7\nw,99,0\n");
+  static const struct {
+    const char *scale;
+    float middle;
+  } cases[] = {{"minmax", 0.25F}, {"symmetric", -0.5F}, {"zscore", -0.3922323F}};
+  for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+    g_autoptr(dataset) data =
+        load(keep(g_strconcat("file=s.csv columns=b,2 rows=3 scale=", cases[index].scale, NULL)));
+    assert_near(data->matrix->values[2], 0, 0);
+    assert_near(data->matrix->values[3], cases[index].middle, 1e-6);
+  }
+}
+
+static void embedded_sets_have_their_known_sums(void **state) {
+  (void)state;
+  static const struct {
+    const char *name;
+    double sum;
+  } sets[] = {{"name=iris", 2078.7}, {"name=digits", 561718}, {"name=breast-cancer", 1056474.46}};
+  for (size_t index = 0; index < G_N_ELEMENTS(sets); index++) {
+    g_autoptr(dataset) data = load(sets[index].name);
+    double sum = 0;
+    for (int64_t value = 0; value < data->matrix->data.rows * data->matrix->data.dims; value++)
+      sum += data->matrix->values[value];
+    assert_near(sum, sets[index].sum, 0.02);
+  }
+}
+
+static void a_smaller_generated_set_is_a_corner_of_a_larger(void **state) {
+  (void)state;
+  static const char *const names[] = {"circles", "blobs",      "uniform", "corpus", "tweets",
+                                      "bank",    "creditcard", "tax",     "solar"};
+  for (size_t index = 0; index < G_N_ELEMENTS(names); index++) {
+    g_autoptr(dataset) large = load(keep(g_strdup_printf("name=%s rows=90", names[index])));
+    int64_t dims = large->matrix->data.dims / 2;
+    const char *settings =
+        keep(g_strdup_printf("name=%s rows=40 dims=%" PRId64, names[index], dims));
+    g_autoptr(dataset) small = load(settings),
+                       reseeded = load(keep(g_strconcat(settings, " data_seed=2", NULL)));
+    g_autoptr(matrix) corner = matrix_corner(&large->matrix->data, 40, dims, false, NULL);
+    assert_string_equal(keep(matrix_checksum(&corner->data)), text_at(small->about, "checksum"));
+    assert_string_not_equal(text_at(reseeded->about, "checksum"),
+                            text_at(small->about, "checksum"));
+    assert_false(flag_at(small->about, "real"));
+  }
+}
+
+static int compare_floats(const void *a, const void *b) {
+  return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+static void assert_percentiles(float *values, int64_t count, const double *expected) {
+  static const double shares[] = {0.5, 0.75, 0.9, 0.99};
+  qsort(values, count, sizeof *values, compare_floats);
+  for (size_t index = 0; index < G_N_ELEMENTS(shares); index++)
+    assert_near(values[(int64_t)(shares[index] * (double)count)], expected[index],
+                0.1 * expected[index]);
+}
+
+/* The public subset has 14390 rows. */
+static void the_tweets_stand_in_has_the_real_statistics(void **state) {
+  (void)state;
+  g_autoptr(dataset) loaded = load("name=tweets rows=14390");
+  const som_data *data = &loaded->matrix->data;
+  g_autofree float *by_row = g_new(float, data->rows), *by_column = g_new0(float, data->dims);
+  int64_t entries = data->row_starts[data->rows];
+  for (int64_t row = 0; row < data->rows; row++)
+    by_row[row] = (float)som_data_row(data, row).count;
+  for (int64_t entry = 0; entry < entries; entry++)
+    by_column[data->columns[entry]]++;
+  assert_percentiles(by_row, data->rows, (double[]){8, 14, 23, 55});
+  assert_percentiles(by_column, data->dims, (double[]){4, 11, 28, 179});
+  assert_percentiles(loaded->matrix->values, entries, (double[]){1, 2, 3, 22});
+  assert_near((double)entries / (double)(data->rows * data->dims), 0.00113, 0.00012);
+}
+
+static void real_files_replace_their_stand_ins(void **state) {
+  (void)state;
+  write_file("data/tw_ny/train.csv", "1,2,5\n0,0,1\n");
+  write_file("data/tw_ny/validation.csv", "1,2,2\n");
+  write_file("data/tw_ny/test.csv", "2,1,3\n");
+  gzFile bank = gzopen("data/bank-additional-full.csv.gz", "wb");
+  gzputs(bank, "\"age\";\"job\";\"duration\"\r\n56;\"maid\";261\r\n");
+  gzclose(bank);
+  assert_contains(sombench("datasets export tweets t.npy").err, "3 x 3, real");
+  assert_contains(sombench("datasets export bank b.npy").err, "differs from the published file");
+  g_autoptr(matrix) tweets = read_npy("t.npy", NULL, NULL), ages = read_npy("b.npy", NULL, NULL);
+  assert_memory_equal(tweets->values, ((float[]){1, 0, 0, 0, 0, 7, 0, 3, 0}), 9 * sizeof(float));
+  assert_memory_equal(ages->values, ((float[]){56, 261}), 2 * sizeof(float));
+  assert_true(
+      g_regex_match_simple("^bank .* real ", sombench("datasets list").out, G_REGEX_MULTILINE, 0));
+}
+
+/* Answers two requests with served.zip. */
+static gpointer serve_twice(gpointer listener) {
+  g_autofree char *body = NULL;
+  size_t length = 0;
+  g_file_get_contents("served.zip", &body, &length, NULL);
+  for (int served = 0; served < 2; served++) {
+    char request[4096];
+    int client = accept(GPOINTER_TO_INT(listener), NULL, NULL);
+    bool ok = read(client, request, sizeof request) > 0 &&
+              dprintf(client, "HTTP/1.0 200 OK\r\nContent-Length: %zu\r\n\r\n", length) > 0 &&
+              write(client, body, length) > 0;
+    close(client);
+    if (!ok)
+      break;
+  }
+  return NULL;
+}
+
+static void fetch_keeps_only_a_file_with_the_right_checksum(void **state) {
+  (void)state;
+  write_file("inside/own.csv", "1,2\n");
+  assert_true(tool_run((const char *const[]){"zip", "inner.zip", "inside/own.csv", NULL}, NULL,
+                       NULL, NULL));
+  assert_true(
+      tool_run((const char *const[]){"zip", "served.zip", "inner.zip", NULL}, NULL, NULL, NULL));
+  int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+  socklen_t size = sizeof address;
+  assert_int_equal(bind(listener, (struct sockaddr *)&address, size) || listen(listener, 2) ||
+                       getsockname(listener, (struct sockaddr *)&address, &size),
+                   0);
+  GThread *server = g_thread_new("server", serve_twice, GINT_TO_POINTER(listener));
+  for (int right = 0; right < 2; right++) {
+    write_file(
+        "own.yaml",
+        keep(g_strdup_printf(
+            "{name: own, rows: 1, dims: 2, files: own.csv, url: 'http://127.0.0.1:%d/a.zip',\n"
+            " unzip: [inner.zip, '*/own.csv'], sha256: '%s'}\n",
+            ntohs(address.sin_port),
+            keep(g_compute_checksum_for_string(G_CHECKSUM_SHA256, right ? "1,2\n" : "", -1)))));
+    finished result = sombench("NO_PROXY=127.0.0.1 SOMBENCH_CATALOGUE=own.yaml datasets fetch own");
+    assert_exit(result, !right);
+    assert_contains(result.err, right ? "saved" : "nothing was kept");
+    assert_int_equal(g_file_test("data/own.csv", G_FILE_TEST_EXISTS), right);
+  }
+  g_thread_join(server);
+  close(listener);
+  assert_contains(sombench("SOMBENCH_CATALOGUE=own.yaml datasets export own o.npy").err,
+                  "1 x 2, real");
+  assert_contains(sombench("datasets fetch solar").err, "no open address with a known checksum");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {scratch_test(csv_forms_give_the_same_numbers),
+                                     scratch_test(bad_csv_is_refused_with_its_place),
+                                     scratch_test(npy_types_and_orders),
+                                     scratch_test(rows_and_columns_are_cut_before_scaling),
+                                     scratch_test(embedded_sets_have_their_known_sums),
+                                     scratch_test(a_smaller_generated_set_is_a_corner_of_a_larger),
+                                     scratch_test(the_tweets_stand_in_has_the_real_statistics),
+                                     scratch_test(real_files_replace_their_stand_ins),
+                                     scratch_test(fetch_keeps_only_a_file_with_the_right_checksum)};
+  return cmocka_run_group_tests_name("data", tests, NULL, NULL) != 0;
+}

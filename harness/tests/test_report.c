@@ -1,0 +1,180 @@
+#include "harness/tests/folders.h"
+
+#define PAIR "dataset: iris\nvariants: [serial, cublas]\n"
+#define CLAIM "claims: {text: faster, published: 9, ratio: [serial, cublas]}\n"
+
+static bool is(const json_t *line, const char *name) {
+  return text_is(line, "variant", name);
+}
+
+static const char *report_of(const char *experiment, void (*edit)(json_t *line)) {
+  make_folder_of("out", experiment, edit);
+  assert_exit(sombench("report out"), 0);
+  return read_file("out/report.md");
+}
+
+static void ten_times(json_t *line) {
+  set_seconds(line, is(line, "serial") ? 10 : 1);
+  json_object_set(line, "extrapolated", json_boolean(is(line, "serial")));
+}
+
+static void speedups_carry_their_marks_into_verdicts(void **state) {
+  (void)state;
+  const char *report = report_of(PAIR CLAIM "published: [{label: CPU, seconds: {all: 90.5}}, "
+                                            "{label: P100, seconds: {all: 10}, versus: CPU}]\n",
+                                 ten_times);
+  assert_contains(report,
+                  "| 9 | 10.0 ±0.3% e | reproduced | extrapolated seconds; iris (real, dense) |");
+  assert_true(strstr(report, "reproduced") < strstr(report, "**Seconds**"));
+  assert_contains(report, "| CPU (published) | 90.5 |");
+  assert_contains(report, "| P100 (published) | 9.05 |\n| cublas (measured) | 10.0 ±0.3% e |");
+  assert_contains(read_file("out/report.csv"), "\"speedup\",10,9.97");
+  assert_contains(read_file("out/tables/e-table-2.csv"),
+                  "\"cublas (measured)\",10,\"extrapolated\"");
+}
+
+static void cublas_fails(json_t *line) {
+  if (is(line, "cublas"))
+    json_object_update_new(line,
+                           json_pack("{s:s,s:s}", "status", "failed", "reason", "wrong update"));
+}
+
+static void cublas_elsewhere(json_t *line) {
+  if (is(line, "cublas"))
+    set_text(member(line, "provenance"), "gpu", "G");
+}
+
+static void cublas_on_other_data(json_t *line) {
+  if (is(line, "cublas"))
+    set_text(member(line, "data"), "checksum", "other");
+}
+
+static void no_speedup_from_a_failed_cell_another_host_or_other_data(void **state) {
+  (void)state;
+  const char *failed = report_of(PAIR CLAIM, cublas_fails);
+  assert_contains(failed, "| failed | not run | a cell failed: wrong update |");
+  assert_contains(failed, "speedup |\n|---|--:|\n| cublas (measured) | failed |");
+  const char *apart = report_of(PAIR CLAIM, cublas_elsewhere);
+  assert_contains(apart, "cublas (measured on G)");
+  assert_lacks(apart, "**Speedup**");
+  assert_contains(report_of(PAIR CLAIM, cublas_on_other_data), "trained on different data");
+}
+
+static void unchanged(json_t *line) {
+  (void)line;
+}
+
+static void quality_claims_need_real_data_and_an_unfitted_protocol(void **state) {
+  (void)state;
+  const char *claims = "claims:\n- {text: a, published: 1.05, of: qe, series: serial}\n"
+                       "- {text: b, published: 0.151, of: te, series: serial}\n";
+  const char *real = report_of(keep(g_strconcat(claims, "dataset: iris", NULL)), unchanged);
+  assert_contains(real, "| 1.05 | 1.000 | reproduced |");
+  assert_contains(real, "| 0.151 | 0.100 | not reproduced |");
+  assert_contains(report_of(keep(g_strconcat(claims, "dataset: circles", NULL)), unchanged),
+                  "| 1.000 | no verdict |");
+  assert_contains(
+      report_of(keep(g_strconcat(claims, "dataset: iris\nfitted: true", NULL)), unchanged),
+      "| 1.000 | no verdict |");
+}
+
+/* 15 s alone; 5 s on four ranks; and 3.8 s for one rank on a quarter of the rows. */
+static void four_ranks(json_t *line) {
+  const json_t *params = member(line, "params");
+  set_seconds(line, integer_at(params, "ranks") == 4 ? 5 : (double)integer_at(params, "rows") / 10);
+  json_object_update_new(member(line, "facts"),
+                         json_pack("{s:i,s:i}", "reduce_bytes", 30, "broadcast_bytes", 20));
+}
+
+static void four_ranks_on_one_gpu(json_t *line) {
+  four_ranks(line);
+  json_object_set(member(line, "facts"), "shared_gpu",
+                  json_boolean(integer_at(member(line, "params"), "ranks") == 4));
+}
+
+static void efficiency_and_projection_follow_their_formulas(void **state) {
+  (void)state;
+  const char *experiment = "dataset: iris\nnetwork: {latency: 0.01, bandwidth: 1000}\n"
+                           "variants: [serial, {name: mpi, label: four, ranks: 4, project: true}]\n"
+                           "tables: {show: [seconds, efficiency, projection_error], down: series}\n"
+                           "claims: {text: t, published: 0.45, ratio: [serial, four], per: 4}\n";
+  const char *report = report_of(experiment, four_ranks);
+  assert_contains(report, "| four (measured) | 5.00 ±0.3% | 0.75 ±0.3% | – |");
+  /* 3.8 + 3 (0.01 + 38 x 16 / 1000) + 10 x 2 (0.02 + 50 / 1000) */
+  assert_contains(report, "| four (projected) | 7.05 ±0.2% p | 0.53 ±0.3% p | 1.41 ±0.3% p |");
+  const char *shared = report_of(experiment, four_ranks_on_one_gpu);
+  assert_contains(shared, "| four (measured) | 5.00 ±0.3% s | – | – |");
+  assert_contains(shared, "| 0.532 ±0.3% p | same direction | projected seconds");
+}
+
+static void weak_efficiency_is_not_divided_by_the_ranks(void **state) {
+  (void)state;
+  const char *report = report_of(
+      "dataset: {name: blobs, rows: 40}\nscaling: weak\nvariants: {name: mpi, ranks: [1, 4]}\n",
+      four_ranks);
+  assert_contains(report, "| mpi ranks=4 (measured) | 0.80 ±0.3% |");
+  assert_lacks(report, "**Speedup**");
+}
+
+#define AWKWARD "=<b>&|_%\\\\x'`touch ran`\\\"@m\\n"
+
+static void users_text_stays_text(void **state) {
+  (void)state;
+  const char *report = report_of(
+      "name: \"../" AWKWARD "\"\ndataset: iris\nvariants: {name: serial, label: \"" AWKWARD "\"}\n",
+      unchanged);
+  assert_contains(report, "=&lt;b&gt;&amp;\\|\\_%\\\\x'\\`touch ran\\`\"@m  (measured) |");
+  const char *html = read_file("out/report.html");
+  assert_lacks(html, "<b>");
+  assert_lacks(html, "http");
+  assert_contains(read_file("out/report.tex"),
+                  "\\textless{}b\\textgreater{}\\&\\textbar{}\\_\\%\\textbackslash{}x");
+  assert_contains(read_file("out/report.csv"), ",\"'=<b>");
+  assert_false(g_file_test("out/figures/ran", G_FILE_TEST_EXISTS));
+  if (keep(g_find_program_in_path("gnuplot")))
+    assert_contains(html, "data:image/svg+xml;base64,PD94");
+}
+
+static void tables_come_out_without_gnuplot(void **state) {
+  (void)state;
+  make_folder_of("out", PAIR, ten_times);
+  finished result = sombench("PATH=/nowhere report out");
+  assert_exit(result, 0);
+  assert_contains(result.err, "gnuplot is not installed");
+  assert_contains(result.out, "10.0 ±0.3% e");
+  assert_lacks(read_file("out/report.html"), "<img");
+  assert_contains(read_file("out/figures/e-figure-1.gp"), "plot for");
+}
+
+static void a_newer_format_is_refused(void **state) {
+  (void)state;
+  write_file("out/run.json", "{\"format\": 2}");
+  write_file("e.yaml", PAIR);
+  assert_contains(sombench("report out").err, "from a newer sombench");
+  assert_exit(sombench("run e.yaml --out out"), 2);
+  assert_string_equal(read_file("out/run.json"), "{\"format\": 2}");
+}
+
+/* These folders are format 1 as it was released. Every later version must draw them whole. */
+static void the_committed_results_open(void **state) {
+  (void)state;
+  finished result = sombench("report '%s' --out out", in_checkout("results/h100"));
+  assert_exit(result, 0);
+  assert_contains(result.out, "Table 3: seconds");
+  assert_lacks(result.out, "not run yet");
+  assert_lacks(result.err, "failed");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      scratch_test(speedups_carry_their_marks_into_verdicts),
+      scratch_test(no_speedup_from_a_failed_cell_another_host_or_other_data),
+      scratch_test(quality_claims_need_real_data_and_an_unfitted_protocol),
+      scratch_test(efficiency_and_projection_follow_their_formulas),
+      scratch_test(weak_efficiency_is_not_divided_by_the_ranks),
+      scratch_test(users_text_stays_text),
+      scratch_test(tables_come_out_without_gnuplot),
+      scratch_test(a_newer_format_is_refused),
+      scratch_test(the_committed_results_open)};
+  return cmocka_run_group_tests_name("report", tests, NULL, NULL) != 0;
+}

@@ -1,0 +1,72 @@
+#include "harness/tests/support.h"
+
+#include "harness/report/claims.h"
+#include "impl/core/random.h"
+
+/* From scipy.stats.t.ppf(0.975, n). */
+static void student_quantiles(void **state) {
+  (void)state;
+  assert_near(student_95(1), 12.7062047, 1e-6);
+  assert_near(student_95(2), 4.3026527, 1e-6);
+  assert_near(student_95(5), 2.5705818, 1e-6);
+  assert_near(student_95(30), 2.0422725, 1e-6);
+}
+
+static void one_sample_has_no_interval(void **state) {
+  (void)state;
+  assert_near(median((double[]){4, 1, 9, 2}, 4), 3, 0);
+  estimate lone = estimate_median((double[]){2}, 1);
+  assert_true(isnan(estimate_factor(lone)));
+  assert_true(isnan(estimate_factor(estimate_ratio(lone, estimate_median((double[]){1, 2}, 2)))));
+  estimate steady = estimate_median((double[]){2, 2, 2}, 3);
+  assert_near(estimate_factor(estimate_ratio(steady, steady)), 1, 1e-12);
+}
+
+static bool covers(estimate found, double truth) {
+  return fabs(log(found.value / truth)) <= log(estimate_factor(found));
+}
+
+static void intervals_cover_the_truth(void **state) {
+  (void)state;
+  som_random random = som_random_stream(1, 0);
+  for (size_t count = 3; count <= 24; count *= 2) {
+    int medians = 0, ratios = 0;
+    for (int trial = 0; trial < 2000; trial++) {
+      double slow[24], fast[24];
+      for (size_t index = 0; index < count; index++) {
+        slow[index] = 6 * exp(0.2 * som_random_normal(&random));
+        fast[index] = 2 * exp(0.05 * som_random_normal(&random));
+      }
+      medians += covers(estimate_median(slow, count), 6);
+      ratios +=
+          covers(estimate_ratio(estimate_median(slow, count), estimate_median(fast, count)), 3);
+    }
+    assert_in_range(medians, 1880, 1960);
+    assert_in_range(ratios, 1880, 1980);
+  }
+}
+
+static figure ratio(double value, double log_error, unsigned marks) {
+  return (figure){.estimate = {value, log_error, 30}, .marks = marks};
+}
+
+static void verdicts(void **state) {
+  (void)state;
+  assert_string_equal(ratio_verdict(ratio(1.51, 0.01, 0), 2, 1), "reproduced");
+  assert_string_equal(ratio_verdict(ratio(1.49, 0.01, 0), 2, 1), "same direction");
+  assert_string_equal(ratio_verdict(ratio(2.51, 0.01, 0), 2, 1), "same direction");
+  assert_string_equal(ratio_verdict(ratio(1.1, 0.1, 0), 2, 1), "not reproduced");
+  assert_string_equal(ratio_verdict(ratio(0.1, 0.01, 0), 0.5, 1), "same direction");
+  assert_string_equal(ratio_verdict(ratio(9, NAN, 0), 2, 1), "not reproduced");
+  assert_string_equal(ratio_verdict(ratio(3, 0.01, 0), NAN, 1), "same direction");
+  assert_string_equal(ratio_verdict(ratio(2, 0.01, MARK_PROJECTED), 2, 1), "same direction");
+  /* An efficiency of 0.1 on eight GPUs is slower than one GPU, and the paper's 0.5 is faster. */
+  assert_string_equal(ratio_verdict(ratio(0.1, 0.01, 0), 0.5, 8), "not reproduced");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      scratch_test(student_quantiles), scratch_test(one_sample_has_no_interval),
+      scratch_test(intervals_cover_the_truth), scratch_test(verdicts)};
+  return cmocka_run_group_tests_name("statistics", tests, NULL, NULL) != 0;
+}

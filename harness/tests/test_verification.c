@@ -1,0 +1,101 @@
+/* Faults planted in a real worker must each fail their cell, for the right reason. */
+#include "harness/tests/support.h"
+
+#include "harness/verify/step.h"
+
+static finished run_with_fault(const char *fault, const char *som) {
+  write_file("e.yaml", keep(g_strdup_printf(
+                           "dataset: iris\nsom: {map: 6x5, grid: hex, %s}\nrepeats: 1\n", som)));
+  return sombench("SOMBENCH_WORKERS=%s SOMBENCH_FAULT=%s run e.yaml --out %s",
+                  in_build("tests/faulty"), fault, fault);
+}
+
+static void assert_caught(const char *fault, const char *som, const char *reason) {
+  assert_exit(run_with_fault(fault, som), 1);
+  json_t *cells = cells_in(fault), *cell = json_array_get(cells, json_array_size(cells) - 1);
+  assert_string_equal(text_at(cell, "status"), "failed");
+  assert_contains(text_at(cell, "reason"), reason);
+  assert_int_equal(json_array_size(member(cell, "samples")), 0);
+}
+
+static void the_same_worker_passes_without_a_fault(void **state) {
+  (void)state;
+  assert_exit(run_with_fault("none", ""), 0);
+  json_t *checks = member(json_array_get(cells_in("none"), 0), "checks");
+  assert_int_equal(json_array_size(member(checks, "steps")), 3);
+  assert_near(number_in(member(checks, "steps"), 2), 9, 0);
+  assert_int_equal(integer_at(checks, "rows"), 450);
+}
+
+static void batch_faults_are_caught(void **state) {
+  (void)state;
+  assert_caught("nan", "", "NaN");
+  assert_caught("wrong-bmu", "", "wrong BMU for row 75");
+  assert_caught("hex-shift", "", "step 0: wrong update");
+  assert_caught("skipped-update", "", "step 0: wrong update");
+  assert_caught("stuck-radius", "epochs: 2", "step 1: wrong update");
+  assert_caught("lazy-when-timed", "", "a timed run ended with QE");
+}
+
+static void online_faults_are_caught(void **state) {
+  (void)state;
+  assert_caught("wrong-bmu", "algorithm: online", "wrong BMU");
+  assert_caught("hex-shift", "algorithm: online, stimuli: 2", "wrong update");
+  assert_caught("wrong-rate", "algorithm: online, metric: manhattan", "wrong update");
+  assert_caught("stuck-radius", "algorithm: online, steps: 20", "wrong update");
+}
+
+static void faults_are_caught_in_extrapolated_cells(void **state) {
+  (void)state;
+  assert_caught("stuck-radius", "epochs: 100000000", "wrong update");
+}
+
+static void train_writes_no_map_that_failed(void **state) {
+  (void)state;
+  finished result =
+      sombench("SOMBENCH_WORKERS=%s SOMBENCH_FAULT=skipped-update train iris --out map",
+               in_build("tests/faulty"));
+  assert_exit(result, 1);
+  assert_contains(result.err, "wrong update");
+  assert_false(g_file_test("map.wts", G_FILE_TEST_EXISTS));
+}
+
+static void a_missed_reference_fails_the_cell(void **state) {
+  (void)state;
+  write_file("e.yaml", "dataset: iris\nrepeats: 1\nreference: {qe: [5, 0.1]}\n");
+  assert_exit(sombench("run e.yaml --out out"), 1);
+  assert_contains(text_at(json_array_get(cells_in("out"), 0), "reason"), "outside the reference");
+}
+
+/* One row at 1000, and nodes 0.1 and 0.2 from it; the further one is said to be the BMU. */
+static void products_get_their_wider_bound_and_the_miss_is_counted(void **state) {
+  (void)state;
+  static const float row[] = {1000}, before[] = {1000.1F, 1000.2F}, after[] = {1000.1F, 1000};
+  static const int32_t bmus[] = {1};
+  som_config config = {
+      .grid = {2, 1}, .bubble = true, .width = 1, .radius = {0.5, 0.5}, .epochs = 1, .stimuli = 1};
+  step_rules rules = {.config = &config, .data = &(som_data){.rows = 1, .dims = 1, .values = row}};
+  step_probe probe = {0, before, after, bmus};
+  step_findings findings = {0};
+  assert_false(check_step(&rules, &probe, &findings, NULL));
+  rules.by_products = true;
+  assert_true(check_step(&rules, &probe, &findings, NULL));
+  assert_int_equal(findings.inexact_rows, 1);
+
+  probe.after = (const float[]){1000.1F, 1000.09F};
+  assert_true(check_step(&rules, &probe, &findings, NULL));
+  probe.after = (const float[]){1000.1F, 1000.11F};
+  assert_false(check_step(&rules, &probe, &findings, NULL));
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      scratch_test(the_same_worker_passes_without_a_fault),
+      scratch_test(batch_faults_are_caught),
+      scratch_test(online_faults_are_caught),
+      scratch_test(faults_are_caught_in_extrapolated_cells),
+      scratch_test(train_writes_no_map_that_failed),
+      scratch_test(a_missed_reference_fails_the_cell),
+      scratch_test(products_get_their_wider_bound_and_the_miss_is_counted)};
+  return cmocka_run_group_tests_name("verification", tests, NULL, NULL) != 0;
+}
