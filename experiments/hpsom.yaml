@@ -15,6 +15,7 @@ assumptions:
   - Tables 3 and 4 keep the grid and radius of Table 2.
   - The Gaussian is Eq. 3 with the radius as sigma, and has no cut-off.
   - The cublas column keeps its sums on the card. The zero-copy column maps them into host memory, as the paper does for its reduction.
+  - The 2, 4 and 8 GPU columns have one rank for each two GPUs, like the paper's hosts. Where the GPUs are missing, they are projected over the paper's InfiniBand.
   - The Matlab and Somoclu columns are published figures only.
 slips:
   - Table 4 gives Matlab 86298.9 s at 10240 columns, about a tenth of what its neighbours imply.
@@ -26,6 +27,16 @@ slips:
 claims:
   - {text: One GPU is up to 1316 times as fast as the serial CPU, published: 1316, source: Table 3,
      group: table3, ratio: [serial, cublas], at: {rows: 30320}}
+  - {text: Two GPUs are up to 2244 times as fast, published: 2244, source: Table 3,
+     group: table3, ratio: [serial, 2 GPUs], at: {rows: 25600}}
+  - {text: Four GPUs are up to 3027 times as fast, published: 3027, source: Table 3,
+     group: table3, ratio: [serial, 4 GPUs], at: {rows: 25600}}
+  - {text: Eight GPUs are up to 4861 times as fast, published: 4861, source: Table 3,
+     group: table3, ratio: [serial, 8 GPUs], at: {rows: 30320}}
+  - {text: Efficiency on two GPUs is near 0.8, published: 0.8, source: Figure 8,
+     group: table4, ratio: [cublas, 2 GPUs], per: 2}
+  - {text: Efficiency on eight GPUs is near 0.5, published: 0.5, source: Figure 8,
+     group: table4, ratio: [cublas, 8 GPUs], per: 8}
   - {text: Speedups are ten times Somoclu's, published: 10, source: section 5,
      not_run: "Somoclu's GPU columns are published only, and no ratio is taken across machines"}
   - {text: QE on Circles, published: 0.01811, of: qe, at: {label: Circles},
@@ -51,7 +62,8 @@ claims:
 
 som: {map: 10x10, grid: hex, radius: [3, 1], epochs: 5000}
 repeats: 3
-budget: 6
+budget: 4
+network: {latency: 2e-6, bandwidth: 7e9, host_bandwidth: 10e9}
 quick: {budget: 2}
 
 groups:
@@ -143,6 +155,9 @@ groups:
       - cuda-naive
       - cublas
       - {name: cublas, label: zero-copy, zero_copy: true}
+      - &two {name: mpi, label: 2 GPUs, engine: cublas, ranks: 1, gpus_per_rank: 2, share: false, project: true}
+      - &four {name: mpi, label: 4 GPUs, engine: cublas, ranks: 2, gpus_per_rank: 2, share: false, project: true}
+      - &eight {name: mpi, label: 8 GPUs, engine: cublas, ranks: 4, gpus_per_rank: 2, share: false, project: true}
     published:
       - label: Matlab CPU
         seconds: {400: 25389.9, 800: 62852.0, 1600: 90374.3, 3200: 146695.2, 6400: 232230.7,
@@ -190,16 +205,13 @@ groups:
       - {title: Speedup over the serial CPU (Eq. 9), show: speedup}
     figures:
       - {title: "Figure 7: speedup over the serial CPU", show: speedup,
-         series: [Somoclu 1 GPU, HPSOM 1 GPU, cuda-naive, cublas]}
+         series: [Somoclu 1 GPU, Somoclu 8 GPUs, HPSOM 1 GPU, HPSOM 8 GPUs, cuda-naive, cublas, 2 GPUs, 4 GPUs, 8 GPUs]}
 
   - name: table4
     title: "Table 4: more columns"
     dataset: tweets
     sweep: {dims: [40, 80, 160, 320, 640, 1280, 2560, 5120, 10240, 11260]}
-    variants:
-      - serial
-      - cuda-naive
-      - cublas
+    variants: [serial, cuda-naive, cublas, *two, *four, *eight]
     published:
       - label: Matlab CPU
         seconds: {40: 13306.4, 80: 25874.2, 160: 28628.1, 320: 49113.6, 640: 88588.4,
@@ -245,6 +257,12 @@ groups:
     tables:
       - {title: "Table 4: seconds for 5000 epochs on 30320 rows"}
       - {title: Speedup over the serial CPU (Eq. 9), show: speedup}
+      - {title: GPU parallel efficiency (Eq. 10), show: efficiency}
+      - {title: Computation and communication on 11260 columns, show: [computation, communication],
+         down: series, at: {dims: 11260}, series: [cublas, 2 GPUs, 4 GPUs, 8 GPUs]}
+    figures:
+      - {title: "Figure 8: GPU parallel efficiency", show: efficiency,
+         series: [HPSOM 2 GPUs, HPSOM 4 GPUs, HPSOM 8 GPUs, 2 GPUs, 4 GPUs, 8 GPUs]}
 
   - name: whole-job
     title: The largest job, measured whole

@@ -27,6 +27,10 @@ static inline const char *text_or(const json_t *object, const char *key, const c
   return text ? text : fallback;
 }
 
+static inline const char *text_in(const json_t *value) {
+  return json_is_string(value) ? json_string_value(value) : "";
+}
+
 static inline const char *text_at(const json_t *object, const char *key) {
   return text_or(object, key, "");
 }

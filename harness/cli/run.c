@@ -110,13 +110,23 @@ static exit_code verdict(const run_tally *tally, guint total, const json_t *flag
   return process_interrupted() ? EXIT_INTERRUPTED : fine ? EXIT_FINE : EXIT_FAILED;
 }
 
-static bool describe_run(store *results, const plan *planned, json_t *host, GError **error) {
+static bool describe_run(store *results, const plan *planned, json_t *host, int device,
+                         GError **error) {
   static const char *const optional[] = {"gpu", "driver", "commit"};
   for (size_t index = 0; index < G_N_ELEMENTS(optional); index++)
     json_object_del(results->run, optional[index]);
   set_text(results->run, "version", SOMBENCH_VERSION);
   json_object_update(results->run, host);
   array_at(results->run, "tools");
+  /* Once for each card that the folder has seen. */
+  const char *gpu = text_or(host, "gpu", NULL);
+  json_t *ceilings = gpu && !find_item(member(results->run, "ceilings"), "gpu", gpu)
+                         ? host_ceilings(device)
+                         : NULL;
+  if (ceilings) {
+    set_text(ceilings, "gpu", gpu);
+    json_array_append_new(array_at(results->run, "ceilings"), ceilings);
+  }
   store_add_experiments(results, planned->experiments);
   return store_save_run(results, error);
 }
@@ -130,7 +140,7 @@ static exit_code measure(const plan *planned, const GPtrArray *cells, const json
   if (!workers)
     return EXIT_BAD_INPUT;
   g_autoptr(store) results = store_open(text_at(flags, "out"), error);
-  if (!results || !describe_run(results, planned, host, error)) {
+  if (!results || !describe_run(results, planned, host, device, error)) {
     pool_free(workers);
     return EXIT_BAD_INPUT;
   }

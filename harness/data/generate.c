@@ -129,8 +129,9 @@ static int32_t draw_column(const double *shares, som_random *random) {
 
 /* Sparse counts with that subset's quantiles of row length and of value. */
 static matrix *counts(int64_t rows, int64_t dims, uint64_t seed) {
-  static const quantile lengths[] = {{0, 2.5}, {.1, 4},   {.25, 5},  {.5, 8},     {.75, 14},
-                                     {.9, 23}, {.97, 37}, {.99, 55}, {.999, 119}, {1, 380}};
+  static const quantile lengths[] = {{0, 2.5},   {.1, 4},     {.25, 5},  {.5, 8},
+                                     {.75, 14},  {.9, 23},    {.97, 37}, {.99, 54},
+                                     {.995, 66}, {.999, 119}, {1, 380}};
   static const quantile values[] = {{0, 1},     {.695, 2},   {.845, 3},   {.9, 3.95},    {.946, 6},
                                     {.976, 11}, {.99, 22.5}, {.999, 144}, {.9999, 1200}, {1, 6432}};
   g_autofree double *shares = column_shares(seed);

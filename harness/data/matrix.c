@@ -76,7 +76,7 @@ matrix *matrix_corner(const som_data *source, int64_t rows, int64_t dims, bool d
     som_row row = som_data_row(source, index);
     for (int64_t entry = 0; entry < row.count && som_row_column(row, entry) < dims; entry++) {
       if (sparse)
-        self->columns[entries] = row.columns[entry];
+        self->columns[entries] = (int32_t)som_row_column(row, entry);
       self->values[sparse ? entries++ : index * dims + som_row_column(row, entry)] =
           row.values[entry];
     }

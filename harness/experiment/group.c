@@ -91,6 +91,11 @@ static json_t *cell_params(const group *self, const json_t *point, const json_t 
   settings_apply(params, member(series, "options"));
   if (!complete(self, params, series, shape))
     return NULL;
+  if (integer_at(params, "gpus_per_rank") > 1 && text_is(params, "engine", "serial")) {
+    document_fail(self->source, entry, self->error,
+                  "\"gpus_per_rank\" needs an engine that runs on a GPU");
+    return NULL;
+  }
   if (text_is(self->keys, "scaling", "weak")) {
     int64_t rows = integer_at(params, "rows") * MAX(worker_count(params), 1);
     json_object_set_new(params, "rows", json_integer(rows));

@@ -105,12 +105,12 @@ bool check_names(const document *source, const json_t *outline, GError **error) 
   each_item (group, groups)
     if (!check_group(&(checker){source, group, error}))
       return false;
-  each_item (claim, member(outline, "claims")) {
-    const char *name = text_or(claim, "group", text_at(json_array_get(groups, 0), "name"));
-    if (!is_among(&(checker){source, outline, error}, member(claim, "group"), name, "group", "name",
-                  groups, NULL) ||
-        !check_claim(&(checker){source, find_item(groups, "name", name), error}, claim))
-      return false;
-  }
+  each_item (claim, member(outline, "claims"))
+    each_item (name, member(claim, "group"))
+      if (!is_among(&(checker){source, outline, error}, name, json_string_value(name), "group",
+                    "name", groups, NULL) ||
+          !check_claim(
+              &(checker){source, find_item(groups, "name", json_string_value(name)), error}, claim))
+        return false;
   return true;
 }

@@ -91,8 +91,6 @@ static json_t *outline_experiment(plan *self, const document *source, bool quick
   for (size_t index = 0; index < G_N_ELEMENTS(copied); index++)
     if (member(source->root, copied[index]))
       json_object_set(outline, copied[index], member(source->root, copied[index]));
-  each_item (claim, member(outline, "claims"))
-    option_fill(claim_keys, claim);
 
   json_t *groups = member(source->root, "groups"), *outlines = array_at(outline, "groups");
   for (size_t index = 0; index < MAX(json_array_size(groups), 1); index++) {
@@ -103,6 +101,11 @@ static json_t *outline_experiment(plan *self, const document *source, bool quick
     }
     if (json_array_append_new(outlines, outline_group(self, source, name, group, quick, error)))
       return NULL;
+  }
+  each_item (claim, member(outline, "claims")) {
+    option_fill(claim_keys, claim);
+    if (!member(claim, "group"))
+      json_array_append(array_at(claim, "group"), member(json_array_get(outlines, 0), "name"));
   }
   return g_steal_pointer(&outline);
 }

@@ -1,7 +1,8 @@
 #include "harness/experiment/keys.h"
 
 #define METRICS                                                                                    \
-  "seconds|train_seconds|epoch_seconds|speedup|train_speedup|efficiency|projection_error|qe|te|"   \
+  "seconds|train_seconds|epoch_seconds|speedup|train_speedup|search_speedup|efficiency|"           \
+  "projection_error|qe|te|"                                                                        \
   "upload|prepare|distance|bmu|search|update|computation|communication|download"
 
 const option selector_keys[] = {{"at", OPTION_TEXT, .list = true}, {0}};
@@ -37,7 +38,8 @@ const option claim_keys[] = {
     {"source", OPTION_TEXT, .help = "Where in the paper."},
     {"published", OPTION_NUMBER, NULL,
      "The paper's figure. Without one, the claim is that the ratio is above 1.", BETWEEN(0, 1e38)},
-    {"group", OPTION_TEXT, .help = "The group that tests it; by default the first."},
+    {"group", OPTION_TEXT,
+     .help = "The groups that test it, each for itself; by default the first.", .list = true},
     {"ratio", OPTION_TEXT, .help = "Two columns: the first's figure over the second's.",
      .list = true},
     {"series", OPTION_TEXT, .help = "For QE or TE: the first of these columns that has a figure.",

@@ -123,6 +123,8 @@ static char *basis(const trial_of_claim *self, const json_t *experiment, figure 
                            two ? style_of(metric_of(self->claim, 1))->heading : "");
   }
   append_item(text, "; ", data);
+  if (found.device && !text_is(self->beside.machine, "gpu", found.device))
+    append_item(text, "; ", found.device);
   if (flag_at(self->beside.group, "fitted"))
     append_item(text, "; ", "fitted protocol");
   if (self->found < self->wanted)
@@ -133,10 +135,8 @@ static char *basis(const trial_of_claim *self, const json_t *experiment, figure 
 }
 
 static void add_claim(table *result, const json_t *experiment, const json_t *claim,
-                      const json_t *machine, bool name_machine) {
-  const json_t *groups = member(experiment, "groups");
-  const json_t *group = member(claim, "group") ? find_item(groups, "name", text_at(claim, "group"))
-                                               : json_array_get(groups, 0);
+                      const json_t *group_name, const json_t *machine, bool name_machine) {
+  const json_t *group = find_item(member(experiment, "groups"), "name", text_in(group_name));
   trial_of_claim self = {claim, {COLUMN_MEASURED, group, NULL, machine}, 0, 0};
   figure found = claim_figure(&self);
   g_autofree char *source =
@@ -144,7 +144,11 @@ static void add_claim(table *result, const json_t *experiment, const json_t *cla
   g_autofree char *published = value_text(member(claim, "published"));
   g_autofree char *grounds = basis(&self, experiment, found);
   table_add_text(result, source);
-  table_add_text(result, text_at(claim, "text"));
+  g_autofree char *text =
+      json_array_size(member(claim, "group")) > 1
+          ? g_strdup_printf("%s (%s)", text_at(claim, "text"), text_at(group, "name"))
+          : g_strdup(text_at(claim, "text"));
+  table_add_text(result, text);
   if (name_machine)
     table_add_text(result, text_at(machine, "name"));
   table_add_text(result, *published ? published : "above 1");
@@ -163,8 +167,9 @@ table *claims_table(const results *all) {
       table_add_column(result, "", headings[index], index == 3 || index == 4);
   each_item (experiment, all->experiments)
     each_item (claim, member(experiment, "claims"))
-      each_item (machine, all->machines)
-        add_claim(result, experiment, claim, machine, several);
+      each_item (group, member(claim, "group"))
+        each_item (machine, all->machines)
+          add_claim(result, experiment, claim, group, machine, several);
   if (result->cells->len == 0)
     return NULL;
   table_add_note(

@@ -26,7 +26,8 @@ figure figure_ratio(figure above, figure below) {
                   .spread = NAN,
                   .marks = above.marks | below.marks,
                   .kind = MAX(above.kind, below.kind),
-                  .data = below.data ? below.data : above.data};
+                  .data = below.data ? below.data : above.data,
+                  .device = below.device ? below.device : above.device};
 }
 
 column column_beside(column beside, column_kind kind, const char *label) {
@@ -109,6 +110,7 @@ static figure stored_figure(column of, const json_t *point, const char *metric) 
       g_array_append_val(values, quality);
     result.marks |= marks_of(line, is_time);
     result.data = member(line, "data");
+    result.device = text_or(member(line, "facts"), "device", NULL);
   }
   if (values->len == 0)
     return figure_absent("");
@@ -180,6 +182,8 @@ figure figure_at(column of, const json_t *point, const char *metric) {
     return direct_figure(of, point, metric);
   if (text_is(of.series, "versus", text_at(of.series, "label")) && of.kind == COLUMN_MEASURED)
     return figure_absent("");
-  return ratio_to(of, "versus", point, strcmp(metric, "speedup") == 0 ? "seconds" : "train_seconds",
-                  true);
+  const char *time = strcmp(metric, "speedup") == 0          ? "seconds"
+                     : strcmp(metric, "search_speedup") == 0 ? "search"
+                                                             : "train_seconds";
+  return ratio_to(of, "versus", point, time, true);
 }

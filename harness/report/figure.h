@@ -26,6 +26,7 @@ typedef struct {
   unsigned marks;
   column_kind kind;
   const json_t *data; /* of its cell, or NULL */
+  const char *device; /* likewise */
 } figure;
 
 typedef struct {

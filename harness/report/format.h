@@ -6,6 +6,7 @@
 
 typedef struct {
   const char *name, *heading;
+  const char *unit;    /* for an axis that several metrics share */
   const char *meaning; /* for the note under a table */
   double factor;       /* from the figure to the unit of the heading */
   bool logarithmic;

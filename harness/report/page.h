@@ -38,7 +38,7 @@ void table_add_note(table *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void table_explain(table *self);
 
 static inline guint table_rows(const table *self) {
-  return self->cells->len / self->columns->len;
+  return self->cells->len / MAX(self->columns->len, 1);
 }
 
 static inline const table_column *table_column_at(const table *self, guint index) {

@@ -115,7 +115,7 @@ bool plot_table(const table *numbers, const char *kind, const char *folder) {
   for (guint row = 0; row < rows; row++)
     set_item(script, "names", row + 1, table_cell_at(numbers, row, 0)->text);
   set_string(script, "x_label", table_column_at(numbers, 0)->heading);
-  set_string(script, "y_label", one_metric || !style->logarithmic ? style->heading : "seconds");
+  set_string(script, "y_label", one_metric ? style->heading : style->unit);
   g_string_append_printf(script, "log_x = %d\nlog_y = %d\n", numbered, style->logarithmic);
   return draw(numbers->id, script, lines ? plot_lines : stack ? plot_stack : plot_bars, folder);
 }

@@ -8,8 +8,7 @@
 static bool save(GString *text, const char *folder, const char *name, const char *suffix,
                  GError **error) {
   g_autofree char *path = g_strconcat(folder, "/", name, suffix, NULL);
-  bool ok = g_file_set_contents_full(path, text->str, (gssize)text->len, G_FILE_SET_CONTENTS_NONE,
-                                     0666, error);
+  bool ok = g_file_set_contents(path, text->str, (gssize)text->len, error);
   g_string_truncate(text, 0);
   return ok;
 }
@@ -25,7 +24,8 @@ static bool save_tables(const GArray *page, const char *out, GError **error) {
   bool ok = make_folder(folder, error);
   for (guint index = 0; index < page->len; index++) {
     const block *item = page_block(page, index);
-    for (size_t format = 0; ok && item->kind == BLOCK_TABLE && format < G_N_ELEMENTS(formats);
+    for (size_t format = 0;
+         ok && item->table && item->kind == BLOCK_TABLE && format < G_N_ELEMENTS(formats);
          format++) {
       formats[format].write(text, item->table);
       ok = save(text, folder, item->table->id, formats[format].suffix, error);

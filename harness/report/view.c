@@ -106,8 +106,10 @@ static void drop_empty(GArray *places, const GArray *others, bool are_rows) {
 }
 
 static void explain_speedups(table *result, const layout *self, const GArray *places) {
-  if (!holds_text(member(self->view, "show"), "speedup") &&
-      !holds_text(member(self->view, "show"), "train_speedup"))
+  bool shows_speedup = false;
+  each_item (metric, member(self->view, "show"))
+    shows_speedup = shows_speedup || g_str_has_suffix(text_in(metric), "speedup");
+  if (!shows_speedup)
     return;
   g_autoptr(json_t) by_baseline = json_object();
   for (guint index = 0; index < places->len; index++) {

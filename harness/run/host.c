@@ -5,7 +5,7 @@
 
 #include <dlfcn.h>
 
-enum { CLOCK_SM = 1, CLOCK_MEMORY = 2, NAME_BYTES = 96 };
+enum { CLOCK_SM = 1, CLOCK_MEMORY = 2, NAME_BYTES = 96, SECONDS_FOR_CEILINGS = 120 };
 
 /* Each returns 0 on success. */
 static struct {
@@ -105,4 +105,19 @@ json_t *host_clocks(const json_t *facts) {
     if (active >> (bit + 1) & 1)
       json_array_append_new(array_at(clocks, "throttle"), json_string(reasons[bit]));
   return clocks;
+}
+
+json_t *host_ceilings(int device) {
+  const char *path = NULL;
+  if (build_worker("ceilings", NULL, &path, NULL) != OUTCOME_OK)
+    return NULL;
+  process *worker = process_start((char *[]){(char *)path, NULL}, false, NULL);
+  if (!worker)
+    return NULL;
+  g_autoptr(json_t) request = json_pack("{s:i}", "device", device);
+  json_t *reply = NULL;
+  process_ask(worker, request, SECONDS_FOR_CEILINGS, &reply, NULL);
+  process_finish(worker, NULL);
+  json_object_del(reply, "status");
+  return reply;
 }

@@ -10,4 +10,7 @@ json_t *host_describe(int device);
 /* {sm_mhz, memory_mhz, throttle} of the GPU that a worker's `facts` name, or NULL. */
 json_t *host_clocks(const json_t *facts);
 
+/* {bytes_a_second, flops_a_second} as measured now on a CUDA GPU, or NULL. */
+json_t *host_ceilings(int device);
+
 #endif

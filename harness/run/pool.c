@@ -10,6 +10,7 @@ typedef struct {
   char *command;
   process *process;
   bool held;
+  bool answered; /* so its start is over, and cannot count against a run's timeout */
 } slot;
 
 struct pool {
@@ -93,11 +94,6 @@ static char *description_key(const variant *chosen, const json_t *params) {
   return value_digest(identity);
 }
 
-bool pool_known_unavailable(const pool *self, const variant *chosen, const json_t *params) {
-  g_autofree char *key = description_key(chosen, params);
-  return member(member(self->descriptions, key), "skipped") != NULL;
-}
-
 static GStrv command_for(const pool *self, const char *path, int64_t ranks) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_autofree char *count = g_strdup_printf("%" PRId64, ranks);
@@ -131,7 +127,7 @@ static outcome find_idle(pool *self, const variant *chosen, const json_t *params
   process *started = process_start(arguments, ranks > 0, error);
   if (!started)
     return ranks ? OUTCOME_SKIPPED : OUTCOME_FAILED;
-  slot added = {g_steal_pointer(&command), started, false};
+  slot added = {g_steal_pointer(&command), started, false, false};
   g_array_append_val(self->slots, added);
   *found = &g_array_index(self->slots, slot, self->slots->len - 1);
   return OUTCOME_OK;
@@ -150,11 +146,12 @@ outcome pool_acquire(pool *self, const variant *chosen, const json_t *params, pr
   slot *idle = NULL;
   g_autoptr(GError) cause = NULL;
   outcome result = find_idle(self, chosen, params, &idle, &cause);
-  /* Asked of every worker that is handed out, so that a run's timeout never counts a start. */
   json_t *reply = NULL;
   g_autoptr(json_t) request = pool_request(self, "describe", chosen, params);
-  if (result == OUTCOME_OK)
+  if (result == OUTCOME_OK && !(*description && idle->answered)) {
     result = process_ask(idle->process, request, SECONDS_TO_START, &reply, &cause);
+    idle->answered = true;
+  }
   if (result == OUTCOME_SKIPPED)
     reply = json_pack("{s:s}", "skipped", cause->message);
   if (*description)

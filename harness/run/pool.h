@@ -16,7 +16,6 @@ bool pool_free(pool *self);
  * `worker`, only the description. A variant found unavailable is not started again. */
 outcome pool_acquire(pool *self, const variant *chosen, const json_t *params, process **worker,
                      const json_t **description, GError **error);
-bool pool_known_unavailable(const pool *self, const variant *chosen, const json_t *params);
 
 /* Stops the workers that nobody holds, so that they cannot disturb a measurement. */
 void pool_trim(pool *self);

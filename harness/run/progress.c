@@ -3,17 +3,17 @@
 #include "harness/stats/samples.h"
 #include "impl/core/support.h"
 
-static char *time_left(const progress *self, guint waiting) {
-  if (!waiting || !self->measured)
+static char *time_left(const progress *self) {
+  guint waiting = self->total - self->done;
+  if (!waiting)
     return g_strdup("");
-  int seconds = (int)ceil((som_clock() - self->start) / self->measured * waiting);
+  int seconds = (int)ceil((som_clock() - self->start) / self->done * waiting);
   return seconds < 120 ? g_strdup_printf("; about %d s left", seconds)
                        : g_strdup_printf("; about %d min left", (seconds + 30) / 60);
 }
 
-void progress_report(const progress *self, const planned_cell *cell, const json_t *line,
-                     guint waiting) {
-  g_autofree char *left = time_left(self, waiting);
+void progress_report(const progress *self, const planned_cell *cell, const json_t *line) {
+  g_autofree char *left = time_left(self);
   if (text_is(line, "status", "skipped")) {
     notice_once("skipping %s cells: %s", cell->variant->name, text_at(line, "reason"));
   } else if (text_is(line, "status", "ok")) {

@@ -5,13 +5,10 @@
 #include "harness/experiment/plan.h"
 
 typedef struct {
-  guint total, done;
-  guint measured; /* of those done, the ones that took time */
+  guint total, done; /* neither counts the cells that an earlier run left */
   double start;
 } progress;
 
-/* `waiting` cells are still expected to take time. */
-void progress_report(const progress *self, const planned_cell *cell, const json_t *line,
-                     guint waiting);
+void progress_report(const progress *self, const planned_cell *cell, const json_t *line);
 
 #endif

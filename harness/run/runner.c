@@ -20,15 +20,6 @@ typedef struct {
   GError *fatal;
 } runner;
 
-static guint cells_waiting(const runner *self) {
-  guint waiting = self->open->len;
-  for (guint index = self->next; index < self->cells->len; index++) {
-    const planned_cell *cell = self->cells->pdata[index];
-    waiting += !pool_known_unavailable(self->workers, cell->variant, cell->params);
-  }
-  return waiting;
-}
-
 static const json_t *stored_line(const runner *self, const trial *subject) {
   return store_find(self->results, subject->cell->key, text_at(subject->data->about, "checksum"));
 }
@@ -53,9 +44,8 @@ static void end_trial(runner *self, trial *subject, outcome result, const GError
     if (skipped)
       set_text(self->tally->skipped_variants, subject->cell->variant->name, reason->message);
     self->progress.done++;
-    self->progress.measured += !skipped;
-    progress_report(&self->progress, subject->cell, subject->line,
-                    skipped ? 0 : cells_waiting(self));
+
+    progress_report(&self->progress, subject->cell, subject->line);
   }
   trial_free(subject);
 }
@@ -99,7 +89,7 @@ static void open_trial(runner *self, const planned_cell *cell) {
   if (result == OUTCOME_OK && line_still_holds(stored_line(self, subject), subject->line, cell)) {
     self->tally->ok++;
     self->tally->reused++;
-    self->progress.done++;
+    self->progress.total--;
     trial_free(subject);
     return;
   }

@@ -1,0 +1,57 @@
+format: 1
+name: scaling
+title: Scaling across ranks
+
+assumptions:
+  - Ranks on one host talk through shared memory, taken here as 1 us and 5 GB/s.
+
+dataset: tweets
+som: {map: 10x10, grid: hex, radius: [3, 1], epochs: 3}
+network: {latency: 1e-6, bandwidth: 5e9}
+repeats: 5
+quick: {repeats: 2}
+
+groups:
+  - name: strong
+    title: Strong scaling on CPU ranks
+    notes: The projections here have measurements beside them, which shows the model's error.
+    sweep:
+      tied:
+        - {label: 30320 x 80, dims: 80}
+        - {label: 400 x 2560, rows: 400, dims: 2560}
+    variants:
+      - {name: mpi, label: mpi ranks=1, engine: serial, ranks: 1}
+      - {name: mpi, label: mpi, engine: serial, ranks: [2, 4, 8], project: true}
+    tables:
+      - {title: "Speedup (Eq. 9) and efficiency (Eq. 10)", show: [seconds, speedup, efficiency], down: series}
+      - {title: Computation and communication, show: [computation, communication], down: series}
+      - {title: Error of the projection, show: projection_error, down: series}
+    figures:
+      - {title: Strong scaling efficiency, show: efficiency, plot: bars}
+
+  - name: weak
+    title: Weak scaling on CPU ranks
+    notes: Each rank has 3790 rows of 80 columns.
+    scaling: weak
+    dataset: {rows: 3790, dims: 80}
+    variants: {name: mpi, label: mpi, engine: serial, ranks: [1, 2, 4, 8]}
+    tables:
+      - {title: Weak scaling, show: [seconds, efficiency, computation, communication], down: series}
+    figures:
+      - {title: Weak scaling efficiency, show: efficiency, down: series}
+      - {title: Where the time goes, show: [computation, communication], down: series, plot: stack}
+
+  - name: gpus
+    title: Ranks and devices on the GPUs that there are
+    notes: >
+      With fewer GPUs than a column asks for, its devices share them. The map is still checked,
+      but the time says nothing about several GPUs, and gives no efficiency.
+    dataset: {dims: 2560}
+    som: {epochs: 100}
+    repeats: 3
+    variants:
+      - cublas
+      - {name: mpi, label: mpi, engine: cublas, ranks: [1, 2, 4]}
+      - {name: mpi, label: one process, engine: cublas, ranks: 1, gpus_per_rank: [2, 4]}
+    tables:
+      - {title: "30320 x 2560, 100 epochs", show: [seconds, efficiency, computation, communication, qe, te], down: series}
