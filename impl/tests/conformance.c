@@ -128,6 +128,12 @@ static bool may_refuse(const subject *self, const json_t *params) {
          (strcmp(self->variant->name, "gl-shader") == 0 && integer_at(params, "dims") > 4);
 }
 
+/* A checker waits after every launch, so under one the further runs could show no race. */
+static bool is_wrapped(void) {
+  const char *wrapper = g_getenv("SOMBENCH_WRAPPER");
+  return wrapper && *wrapper;
+}
+
 /* A probed run, then runs with nothing between their steps, as timed and as profiled. All must end
  * on the same bytes, which a race or a stale buffer would break. */
 static matrix *run_thrice(const training *prepared, outcome *result, GError **error) {
@@ -136,7 +142,7 @@ static matrix *run_thrice(const training *prepared, outcome *result, GError **er
                          PROBED_STEPS};
   *result = training_run(prepared, request, &checked, error);
   request.probes = 0;
-  for (int profiled = 0; *result == OUTCOME_OK && profiled < 2; profiled++) {
+  for (int profiled = 0; *result == OUTCOME_OK && profiled < 2 && !is_wrapped(); profiled++) {
     request.phases = profiled;
     *result = training_run(prepared, request, &plain, error);
     const som_data *map = &checked.codebook->data;
@@ -149,8 +155,9 @@ static matrix *run_thrice(const training *prepared, outcome *result, GError **er
   if (*result != OUTCOME_OK)
     return NULL;
   assert_true(checked.findings.rows > 0);
-  assert_true(number_or(member(plain.reply, "phases"), "bmu", 0) > 0);
-  assert_true(number_or(member(plain.reply, "phases"), "update", 0) > 0);
+  const json_t *phases = member(plain.reply, "phases");
+  assert_true(is_wrapped() ||
+              (number_or(phases, "bmu", 0) > 0 && number_or(phases, "update", 0) > 0));
   return g_steal_pointer(&checked.codebook);
 }
 
@@ -221,7 +228,8 @@ static void conforms(void **state) {
   bool available = is_available(&self);
   write_inputs();
   for (int online = 0; available && online < 2; online++) {
-    if (!(online ? self.variant->online : self.variant->batch))
+    /* Online training has no chunks. */
+    if (!(online ? self.variant->online && !strstr(target, "chunk_rows") : self.variant->batch))
       continue;
     self.algorithm = online ? "algorithm=online rows=13" : "algorithm=batch";
     run_cases(&self, common_cases, G_N_ELEMENTS(common_cases));
