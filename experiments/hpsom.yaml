@@ -103,7 +103,8 @@ groups:
     title: Table 2 against an independent implementation
     notes: >
       The reference is a separate float64 implementation of the same arithmetic, over 8 seeds of
-      500 epochs. A cell outside its band fails.
+      500 epochs. A cell outside its band fails. TE on Iris is over 100 seeds: it has a second mode
+      near 0.08, which one seed in eight reaches, and which the first 8 (0.030 ± 0.006) all miss.
     dataset: {scale: symmetric}
     som: {epochs: 500}
     sweep: &small-sets
@@ -119,7 +120,7 @@ groups:
       variants: [serial, cublas]
     reference:
       - {at: {label: Digits}, qe: [2.599, 0.008], te: [0.036, 0.009]}
-      - {at: {label: Iris}, qe: [0.134, 0.003], te: [0.030, 0.006]}
+      - {at: {label: Iris}, qe: [0.134, 0.003], te: [0.036, 0.021]}
       - {at: {label: Breast Cancer}, qe: [0.676, 0.003], te: [0.049, 0.009]}
     tables: {title: "TE and QE after 500 epochs, with the protocol as written", show: [te, qe], down: series}
 

@@ -29,7 +29,7 @@ claims:
 
 dataset: {name: uniform, rows: 80, dims: 4}
 som: {algorithm: online, epochs: 1}
-repeats: 5
+repeats: 21
 quick: {repeats: 3, budget: 2}
 
 groups:

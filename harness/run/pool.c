@@ -19,6 +19,7 @@ struct pool {
   GArray *slots;
   json_t *descriptions; /* a reply, or {skipped: reason} */
   bool unclean;
+  const char *launcher_text;
 };
 
 /* Unbound, because mpirun otherwise pins one or two ranks to a core each and starves their
@@ -45,7 +46,8 @@ pool *pool_new(int device, const char *launcher, GError **error) {
                  g_steal_pointer(&wrapper_words),
                  g_array_new(FALSE, FALSE, sizeof(slot)),
                  json_object(),
-                 false};
+                 false,
+                 g_intern_string(launcher)};
   return self;
 }
 
@@ -79,6 +81,10 @@ bool pool_free(pool *self) {
   json_decref(self->descriptions);
   g_free(self);
   return clean;
+}
+
+const char *pool_launcher(const pool *self) {
+  return self->launcher_text;
 }
 
 json_t *pool_request(const pool *self, const char *request, const variant *chosen,

@@ -21,6 +21,8 @@ outcome pool_acquire(pool *self, const variant *chosen, const json_t *params, pr
 void pool_trim(pool *self);
 void pool_release_all(pool *self);
 
+const char *pool_launcher(const pool *self);
+
 /* What every request starts with. */
 json_t *pool_request(const pool *self, const char *request, const variant *chosen,
                      const json_t *params);

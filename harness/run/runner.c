@@ -98,6 +98,8 @@ static void open_trial(runner *self, const planned_cell *cell) {
     result =
         pool_acquire(self->workers, cell->variant, cell->params, &worker, &description, &reason);
   if (result == OUTCOME_OK) {
+    if (member(cell->params, "ranks"))
+      set_text(subject->line, "launcher", pool_launcher(self->workers));
     note_tools(self, cell->variant, description);
     subject->subject = training_new(self->workers, worker, cell->variant, cell->params, data,
                                     self->scratch, &reason);
