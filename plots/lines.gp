@@ -9,12 +9,12 @@ if (log_x) {
 } else {
   set xrange [-0.4:|names| - 0.6]
 }
-if (|names| > 8) { set xtics rotate by 40 right }
+if (!log_x && |names| > 6) { set xtics rotate by (|names| > 14 ? 60 : 30) right }
 do for [pdf = 0:1] {
-  eval output(pdf, 8.4, height)
+  eval output(pdf, 8.4, height + (|names| > 14 ? 1.5 : 0.4))
   plot for [i = 1:|titles|] $data using 1:(figure(i)):xtic(names[int($0) + 1]) with linespoints \
          linewidth 1.6 dashtype dashes[i] linecolor rgb colour(i) \
          pointtype shape(i) - (dashes[i] > 1) pointsize 0.6 title titles[i], \
-       for [i = 1:|titles|] $data using 1:(figure(i)):(low(i)):(high(i)) with yerrorbars \
-         linecolor rgb colour(i) pointtype -1 notitle
+       for [i = 1:|titles|] $data using 1:(low(i)):(0):(high(i) - low(i)) with vectors \
+         nohead linecolor rgb colour(i) notitle
 }

@@ -12,7 +12,6 @@ set border 3 linecolor rgb '#555555'
 set tics nomirror out scale 0.5
 set grid ytics linecolor rgb '#dddddd' dashtype solid
 set key below Left reverse samplen 2 maxcols 2 width 1
-set bars 0.5
 
 # Selects the SVG (0) or the PDF (1), at a size in inches.
 output(pdf, wide, high) = pdf \

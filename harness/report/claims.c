@@ -13,13 +13,16 @@ typedef struct {
   int wanted, found; /* points */
 } trial_of_claim;
 
+static bool on_papers_side(figure found, double published, double per) {
+  double value = found.estimate.value * per, factor = estimate_factor(found.estimate);
+  return isnan(published) || published * per > 1 ? value / factor > 1 : value * factor < 1;
+}
+
 const char *ratio_verdict(figure found, double published, double per) {
-  double value = found.estimate.value, factor = estimate_factor(found.estimate);
-  if (fabs(value - published) <= RATIO_TOLERANCE * published && !(found.marks & MARK_PROJECTED))
+  if (fabs(found.estimate.value - published) <= RATIO_TOLERANCE * published &&
+      !(found.marks & MARK_PROJECTED))
     return "reproduced";
-  bool above = isnan(published) || published * per > 1;
-  return (above ? value * per / factor > 1 : value * per * factor < 1) ? "same direction"
-                                                                       : "not reproduced";
+  return on_papers_side(found, published, per) ? "same direction" : "not reproduced";
 }
 
 static const char *metric_of(const json_t *claim, size_t side) {
@@ -123,10 +126,16 @@ static char *basis(const trial_of_claim *self, const json_t *experiment, figure 
                            two ? style_of(metric_of(self->claim, 1))->heading : "");
   }
   append_item(text, "; ", data);
-  if (found.device && !text_is(self->beside.machine, "gpu", found.device))
+  const char *gpu = text_at(self->beside.machine, "gpu");
+  if (found.device && !(*gpu && g_str_has_prefix(found.device, gpu)))
     append_item(text, "; ", found.device);
   if (flag_at(self->beside.group, "fitted"))
     append_item(text, "; ", "fitted protocol");
+  /* A modest speedup is within 25% of none at all. */
+  if (member(self->claim, "ratio") && strcmp(verdict(self, found), "reproduced") == 0 &&
+      !on_papers_side(found, number_or(self->claim, "published", NAN),
+                      number_or(self->claim, "per", 1)))
+    append_item(text, "; ", "close, but not shown to differ from 1");
   if (self->found < self->wanted)
     g_string_append_printf(text, "; %d of %d points", self->found, self->wanted);
   if (text_is(experiment, "profile", "quick"))

@@ -1,6 +1,7 @@
 #include "harness/report/figure.h"
 
 #include "harness/report/projection.h"
+#include "harness/stats/samples.h"
 
 figure figure_absent(const char *reason) {
   return (figure){.absent = g_intern_string(reason), .spread = NAN};
@@ -72,6 +73,14 @@ static void add_phases(GArray *values, const json_t *line, const char *const *ph
   }
 }
 
+static bool profiling_slowed(const json_t *line) {
+  g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(double));
+  add_phases(totals, line,
+             (const char *const[]){"distance", "bmu", "update", "communication", NULL});
+  return median((double *)totals->data, totals->len) >
+         1.25 * samples_median(member(line, "train_samples")).value;
+}
+
 static void add_times(GArray *values, const json_t *line, const char *metric) {
   double epochs = number_or(member(line, "params"), "epochs", 0);
   bool per_epoch = strcmp(metric, "epoch_seconds") == 0;
@@ -109,6 +118,10 @@ static figure stored_figure(column of, const json_t *point, const char *metric) 
     else
       g_array_append_val(values, quality);
     result.marks |= marks_of(line, is_time);
+    static const char *const profiled[] = {"distance",    "bmu",           "search", "update",
+                                           "computation", "communication", NULL};
+    if (g_strv_contains(profiled, metric) && profiling_slowed(line))
+      result.marks |= MARK_SLOWED;
     result.data = member(line, "data");
     result.device = text_or(member(line, "facts"), "device", NULL);
   }

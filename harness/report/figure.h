@@ -14,6 +14,7 @@ typedef enum {
   MARK_IMPRECISE = 1 << 4,
   MARK_SAMPLED = 1 << 5,
   MARK_THROTTLED = 1 << 6,
+  MARK_SLOWED = 1 << 7,
 } mark;
 
 typedef enum { COLUMN_PUBLISHED, COLUMN_REFERENCE, COLUMN_MEASURED, COLUMN_PROJECTED } column_kind;

@@ -46,7 +46,9 @@ static const struct {
     {MARK_IMPRECISE, "i", "imprecise",
      "imprecise: over 1% of the rows checked were near, but not at, their best node"},
     {MARK_SAMPLED, "r", "sampled rows", "on a fixed sample of rows"},
-    {MARK_THROTTLED, "t", "throttled", "the GPU reported a throttle reason"}};
+    {MARK_THROTTLED, "t", "throttled", "the GPU reported a throttle reason"},
+    {MARK_SLOWED, "w", "slowed by profiling",
+     "the phases add up to over 1.25 times the timed run, so taking them slowed it"}};
 
 const metric_style *style_of(const char *metric) {
   const metric_style *style = styles;

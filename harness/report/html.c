@@ -4,6 +4,8 @@
 
 SOM_EMBED(report_css, "harness/report/report.css");
 
+enum { WIDE_COLUMNS = 12 };
+
 static void append_element(GString *out, const char *tag, const char *attributes,
                            const char *text) {
   g_autofree char *escaped = g_markup_escape_text(text, -1);
@@ -47,7 +49,8 @@ static void append_cell(GString *out, const table_cell *cell, bool numeric) {
 }
 
 static void append_table(GString *out, const table *shown) {
-  g_string_append(out, "<div class=\"scroll\"><table>\n");
+  g_string_append_printf(out, "<div class=\"scroll\"><table%s>\n",
+                         shown->columns->len > WIDE_COLUMNS ? " class=\"wide\"" : "");
   append_head(out, shown);
   g_string_append(out, "<tbody>\n");
   for (guint row = 0; row < table_rows(shown); row++) {

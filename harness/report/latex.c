@@ -1,6 +1,6 @@
 #include "harness/report/writers.h"
 
-enum { MOST_COLUMNS = 9, LONGEST_UNWRAPPED = 14 };
+enum { MOST_COLUMNS = 10, LONGEST_UNWRAPPED = 14 };
 
 static void append_text(GString *out, const char *before, const char *text, const char *after) {
   static const char *const spelled[][2] = {{"\\", "\\textbackslash{}"},
@@ -97,12 +97,20 @@ static void append_prose_table(GString *out, const table *shown) {
   append_text(out, "\\end{longtable}\n\\noindent ", notes, "\\par}\n");
 }
 
+/* A wide table is cut between bands where it can be. */
+static guint part_end(const table *shown, guint first) {
+  guint count = shown->columns->len,
+        end = first + table_band_span(shown, first, MIN(first + MOST_COLUMNS, count));
+  while (end < count && end + table_band_span(shown, end, count) <= first + MOST_COLUMNS)
+    end += table_band_span(shown, end, count);
+  return end;
+}
+
 static void append_number_table(GString *out, const table *shown) {
-  guint count = shown->columns->len, parts = (count - 2) / MOST_COLUMNS + 1;
-  guint each = (count - 2) / parts + 1;
+  guint count = shown->columns->len;
   append_text(out, "\\begin{table}[htbp]\n\\centering\\small\n\\caption{", shown->title, "}\n");
-  for (guint first = 1; first < count; first += each) {
-    guint end = MIN(first + each, count);
+  for (guint first = 1, end; first < count; first = end) {
+    end = part_end(shown, first);
     g_string_append_printf(
         out,
         "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%%\n"

@@ -59,6 +59,8 @@ static void describe_column(GString *script, const table *numbers, guint index) 
     if (value.absent)
       continue;
     marks |= value.marks & (MARK_EXTRAPOLATED | MARK_SHARED_GPU | MARK_OVERSUBSCRIBED);
+    if (strstr(heading->band, "extrapolated"))
+      marks &= ~MARK_EXTRAPOLATED;
     dashes = value.kind == COLUMN_PUBLISHED ? 2 : value.kind == COLUMN_PROJECTED ? 3 : 1;
   }
   g_autofree char *words = format_mark_words(marks);
@@ -79,12 +81,25 @@ static bool rows_are_numbers(const table *numbers) {
   return table_rows(numbers) > 1;
 }
 
+static double row_number(const table *numbers, guint row) {
+  return g_ascii_strtod(table_cell_at(numbers, row, 0)->text, NULL);
+}
+
+static bool spans_a_decade(const table *numbers) {
+  double least = INFINITY, greatest = 0;
+  for (guint index = 0; index < numbers->cells->len; index++) {
+    figure value = g_array_index(numbers->cells, table_cell, index).figure;
+    least = value.absent ? least : fmin(least, value.estimate.value);
+    greatest = value.absent ? greatest : fmax(greatest, value.estimate.value);
+  }
+  return greatest > 10 * least;
+}
+
 static void append_rows(GString *script, const table *numbers, bool numbered) {
   g_string_append(script,
                   "# x, then each column's value and the ends of its interval\n$data << END\n");
   for (guint row = 0; row < table_rows(numbers); row++) {
-    g_string_append_printf(
-        script, "%g", numbered ? g_ascii_strtod(table_cell_at(numbers, row, 0)->text, NULL) : row);
+    g_string_append_printf(script, "%g", numbered ? row_number(numbers, row) : row);
     for (guint index = 1; index < numbers->columns->len; index++) {
       const table_cell *cell = table_cell_at(numbers, row, index);
       double value = cell->figure.estimate.value * style_of(cell->metric)->factor;
@@ -112,11 +127,16 @@ bool plot_table(const table *numbers, const char *kind, const char *folder) {
                          columns, rows);
   for (guint index = 1; index <= columns; index++)
     describe_column(script, numbers, index);
-  for (guint row = 0; row < rows; row++)
-    set_item(script, "names", row + 1, table_cell_at(numbers, row, 0)->text);
+  for (guint row = 0; row < rows; row++) {
+    /* On a number line, a name that would run into the next gives way to it. */
+    bool crowded = numbered && row + 1 < rows &&
+                   fabs(log(row_number(numbers, row + 1) / row_number(numbers, row))) < 0.2;
+    set_item(script, "names", row + 1, crowded ? " " : table_cell_at(numbers, row, 0)->text);
+  }
   set_string(script, "x_label", table_column_at(numbers, 0)->heading);
   set_string(script, "y_label", one_metric ? style->heading : style->unit);
-  g_string_append_printf(script, "log_x = %d\nlog_y = %d\n", numbered, style->logarithmic);
+  g_string_append_printf(script, "log_x = %d\nlog_y = %d\n", numbered,
+                         style->logarithmic && spans_a_decade(numbers));
   return draw(numbers->id, script, lines ? plot_lines : stack ? plot_stack : plot_bars, folder);
 }
 

@@ -42,11 +42,26 @@ static figure figure_where(place row, place heading) {
                    row.point ? row.point : heading.point, heading.metric);
 }
 
+static bool is_all_extrapolated(const layout *self, const column *of) {
+  bool any = false;
+  each_item (point, member(self->group, "points")) {
+    const json_t *line = column_line(*of, point);
+    if (!point_matches(point, member(self->view, "at")) || !text_is(line, "status", "ok"))
+      continue;
+    if (!flag_at(line, "extrapolated"))
+      return false;
+    any = true;
+  }
+  return any;
+}
+
 static char *column_kind_name(const layout *self, const column *of) {
   static const char *const names[] = {"published", "reference", "measured", "projected"};
+  const char *name = of->kind == COLUMN_MEASURED && is_all_extrapolated(self, of) ? "extrapolated"
+                                                                                  : names[of->kind];
   return of->machine && json_array_size(self->machines) > 1
-             ? g_strdup_printf("%s on %s", names[of->kind], text_at(of->machine, "name"))
-             : g_strdup(names[of->kind]);
+             ? g_strdup_printf("%s on %s", name, text_at(of->machine, "name"))
+             : g_strdup(name);
 }
 
 static char *place_name(const layout *self, place at) {

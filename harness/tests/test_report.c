@@ -33,6 +33,19 @@ static void speedups_carry_their_marks_into_verdicts(void **state) {
                   "\"cublas (measured)\",10,\"extrapolated\"");
 }
 
+static void phases_of_two_seconds(json_t *line) {
+  json_object_set_new(line, "phases", json_pack("{s:[f],s:[f]}", "bmu", 1.5, "update", 0.5));
+}
+
+static void doubtful_figures_say_so(void **state) {
+  (void)state;
+  const char *report = report_of(
+      PAIR "claims: {text: t, published: 1.2, ratio: [serial, cublas]}\n", phases_of_two_seconds);
+  assert_contains(report,
+                  "| reproduced | measured seconds; iris (real, dense); close, but not shown");
+  assert_contains(report, "| serial (measured) | 1.50 w | 0.500 w |");
+}
+
 static void cublas_fails(json_t *line) {
   if (is(line, "cublas"))
     json_object_update_new(line,
@@ -168,6 +181,7 @@ static void the_committed_results_open(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       scratch_test(speedups_carry_their_marks_into_verdicts),
+      scratch_test(doubtful_figures_say_so),
       scratch_test(no_speedup_from_a_failed_cell_another_host_or_other_data),
       scratch_test(quality_claims_need_real_data_and_an_unfitted_protocol),
       scratch_test(efficiency_and_projection_follow_their_formulas),
