@@ -6,7 +6,7 @@ NVCCFLAGS ?= -O2
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all clean reproduce FORCE
+.PHONY: all clean reproduce perf-gate FORCE
 all:
 
 include mk/toolchains.mk mk/workers.mk mk/harness.mk mk/checks.mk
@@ -18,6 +18,10 @@ PROFILE ?= quick
 PAPERS = hpsom mapreduce dp-hyperq huma shader
 reproduce: all
 	$(BUILD)/sombench run $(PAPERS:%=experiments/%.yaml) --profile $(PROFILE) --out results/local
+
+BASE ?= HEAD
+perf-gate: $(BUILD)/sombench
+	$(BUILD)/sombench gate experiments/regression.yaml --base $(call quote,$(BASE)) $(GATE_FLAGS)
 
 clean:
 	rm -rf $(BUILD)

@@ -83,6 +83,14 @@ void append_item(GString *list, const char *separator, const char *item) {
   g_string_append_printf(list, "%s%s", list->len ? separator : "", item);
 }
 
+bool save_text(GString *text, const char *folder, const char *name, const char *suffix,
+               GError **error) {
+  g_autofree char *path = g_strconcat(folder, "/", name, suffix, NULL);
+  bool ok = g_file_set_contents(path, text->str, (gssize)text->len, error);
+  g_string_truncate(text, 0);
+  return ok;
+}
+
 bool make_folder(const char *path, GError **error) {
   return g_mkdir_with_parents(path, 0777) == 0 ||
          fail(error, "%s: cannot create the folder: %s", path, g_strerror(errno));

@@ -13,6 +13,7 @@ typedef enum {
   EXIT_FINE = 0,
   EXIT_FAILED = 1,
   EXIT_BAD_INPUT = 2,
+  EXIT_INCONCLUSIVE = 3,
   EXIT_INTERRUPTED = 130
 } exit_code;
 
@@ -32,6 +33,10 @@ bool parse_number(const char *text, double *number);
 
 /* Appends `item` to a list in prose, after `separator` unless the list is empty. */
 void append_item(GString *list, const char *separator, const char *item);
+
+/* Replaces the file `folder`/`name``suffix` by `text` in one step, and empties `text`. */
+bool save_text(GString *text, const char *folder, const char *name, const char *suffix,
+               GError **error);
 
 /* Creates the folder and its parents. */
 bool make_folder(const char *path, GError **error);

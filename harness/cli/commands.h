@@ -3,10 +3,12 @@
 #ifndef HARNESS_CLI_COMMANDS_H
 #define HARNESS_CLI_COMMANDS_H
 
-#include "harness/config/option.h"
+#include "harness/experiment/plan.h"
 
 exit_code command_run(char ***arguments, GError **error);
 exit_code command_report(char ***arguments, GError **error);
+exit_code command_compare(char ***arguments, GError **error);
+exit_code command_gate(char ***arguments, GError **error);
 exit_code command_variants(char ***arguments, GError **error);
 exit_code command_datasets(char ***arguments, GError **error);
 exit_code command_train(char ***arguments, GError **error);
@@ -15,7 +17,11 @@ exit_code command_train(char ***arguments, GError **error);
  * A key's underscores are dashes in its flag. A list's flag may be repeated. */
 json_t *parse_flags(char ***arguments, const char *operands, option_tables tables, GError **error);
 
-/* --device and --launcher, for the commands that start workers. */
-extern const option worker_flags[];
+/* Flags that several commands take. */
+extern const option worker_flags[], selection_flags[], threshold_flags[];
+
+/* Plans the files into `planned`, and returns the cells that `flags` choose, which it still owns.
+ */
+GPtrArray *select_cells(plan *planned, char **paths, const json_t *flags, GError **error);
 
 #endif

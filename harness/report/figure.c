@@ -50,7 +50,7 @@ const json_t *column_line(column of, const json_t *point) {
   return line_of(of, json_array_get(keys_at(of, point), 0));
 }
 
-static unsigned marks_of(const json_t *line, bool is_time) {
+unsigned figure_marks(const json_t *line, bool is_time) {
   unsigned marks = flag_at(line, "imprecise") ? MARK_IMPRECISE : 0;
   if (!is_time)
     return marks | (member(line, "quality_rows") ? MARK_SAMPLED : 0);
@@ -117,7 +117,7 @@ static figure stored_figure(column of, const json_t *point, const char *metric) 
       add_times(values, line, metric);
     else
       g_array_append_val(values, quality);
-    result.marks |= marks_of(line, is_time);
+    result.marks |= figure_marks(line, is_time);
     static const char *const profiled[] = {"distance",    "bmu",           "search", "update",
                                            "computation", "communication", NULL};
     if (g_strv_contains(profiled, metric) && profiling_slowed(line))

@@ -41,6 +41,8 @@ column column_beside(column beside, column_kind kind, const char *label);
 const json_t *column_line(column of, const json_t *point);
 
 figure figure_at(column of, const json_t *point, const char *metric);
+/* The marks that a line gives its times, or its QE and TE. */
+unsigned figure_marks(const json_t *line, bool is_time);
 figure figure_absent(const char *reason);
 figure figure_ratio(figure above, figure below);
 

@@ -4,15 +4,6 @@
 
 #include <stdio.h>
 
-/* Writes `text` to the file, and empties it for the next. */
-static bool save(GString *text, const char *folder, const char *name, const char *suffix,
-                 GError **error) {
-  g_autofree char *path = g_strconcat(folder, "/", name, suffix, NULL);
-  bool ok = g_file_set_contents(path, text->str, (gssize)text->len, error);
-  g_string_truncate(text, 0);
-  return ok;
-}
-
 static bool save_tables(const GArray *page, const char *out, GError **error) {
   static const struct {
     void (*write)(GString *, const table *);
@@ -28,7 +19,7 @@ static bool save_tables(const GArray *page, const char *out, GError **error) {
          ok && item->table && item->kind == BLOCK_TABLE && format < G_N_ELEMENTS(formats);
          format++) {
       formats[format].write(text, item->table);
-      ok = save(text, folder, item->table->id, formats[format].suffix, error);
+      ok = save_text(text, folder, item->table->id, formats[format].suffix, error);
     }
   }
   return ok;
@@ -41,10 +32,10 @@ static bool save_pages(const GArray *page, const char *out, GError **error) {
   } formats[] = {{write_markdown, ".md"}, {write_latex, ".tex"}, {write_csv_figures, ".csv"}};
   g_autoptr(GString) text = g_string_new("");
   write_html(text, page, out);
-  bool ok = save(text, out, "report", ".html", error);
+  bool ok = save_text(text, out, "report", ".html", error);
   for (size_t format = 0; ok && format < G_N_ELEMENTS(formats); format++) {
     formats[format].write(text, page);
-    ok = save(text, out, "report", formats[format].suffix, error);
+    ok = save_text(text, out, "report", formats[format].suffix, error);
   }
   return ok;
 }

@@ -7,7 +7,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-static const char *program_folder(void) {
+const char *program_folder(void) {
   static char *folder;
   if (!folder) {
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
@@ -30,8 +30,8 @@ const char *checkout_root(void) {
 
 /* `folder` is relative to the checkout. Make prints nothing but the reason for leaving a worker
  * out. The lock keeps shards that start together from building over each other. */
-static bool make(const char *worker, const char *folder, const json_t *flags, char **left_out,
-                 GError **error) {
+static bool make(const char *root, const char *worker, const char *folder, const json_t *flags,
+                 char **left_out, GError **error) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_autofree char *jobs = g_strdup_printf("-j%u", g_get_num_processors());
   g_autofree char *build = g_strconcat("BUILD=", folder, NULL);
@@ -46,26 +46,30 @@ static bool make(const char *worker, const char *folder, const json_t *flags, ch
   g_auto(GStrv) arguments = g_strv_builder_end(builder);
   int lock = open(program_folder(), O_RDONLY | O_CLOEXEC);
   flock(lock, LOCK_EX);
-  bool ok = tool_run((const char *const *)arguments, checkout_root(), left_out, error);
+  bool ok = tool_run((const char *const *)arguments, root, left_out, error);
   close(lock);
   return ok;
 }
 
 /* {path}, {skipped} or {failed}. */
-static json_t *provide(const char *worker, const json_t *flags) {
-  const char *given = g_getenv("SOMBENCH_WORKERS");
-  bool builds = !given && checkout_root() && access(program_folder(), W_OK) == 0;
+static json_t *provide(const char *tree, const char *worker, const json_t *flags) {
+  const char *given = tree ? NULL : g_getenv("SOMBENCH_WORKERS"),
+             *root = tree ? tree : checkout_root();
+  bool builds = !given && root && access(program_folder(), W_OK) == 0;
   if (!builds && json_object_size(flags))
     return json_pack("{s:s}", "skipped", "`build:` settings need a checkout to build in");
+  /* Another tree gets a build folder of the same name, and so the same sanitizers. */
+  g_autofree char *plain = tree
+                               ? g_strconcat(tree, program_folder() + strlen(checkout_root()), NULL)
+                               : g_strdup(given ? given : program_folder());
   g_autofree char *digest = value_digest(flags);
-  g_autofree char *folder = json_object_size(flags)
-                                ? g_strconcat(program_folder(), "/flags-", digest, NULL)
-                                : g_strdup(given ? given : program_folder());
+  g_autofree char *folder =
+      json_object_size(flags) ? g_strconcat(plain, "/flags-", digest, NULL) : g_strdup(plain);
   g_autofree char *path = g_strconcat(folder, "/worker-", worker, NULL), *left_out = NULL;
   g_autoptr(GError) error = NULL;
-  if (builds && json_object_size(flags))
+  if (builds && !g_file_test(path, G_FILE_TEST_EXISTS) && (tree || json_object_size(flags)))
     notice("building %s", path);
-  if (builds && !make(worker, folder + strlen(checkout_root()) + 1, flags, &left_out, &error))
+  if (builds && !make(root, worker, folder + strlen(root) + 1, flags, &left_out, &error))
     return json_pack("{s:s}", "failed", error->message);
   if (left_out && *left_out)
     return json_pack("{s:s}", "skipped", left_out);
@@ -74,14 +78,15 @@ static json_t *provide(const char *worker, const json_t *flags) {
   return json_pack("{s:s}", "path", path);
 }
 
-outcome build_worker(const char *worker, const json_t *params, const char **path, GError **error) {
+outcome build_worker(const char *tree, const char *worker, const json_t *params, const char **path,
+                     GError **error) {
   static json_t *provided;
   if (!provided)
     provided = json_object();
   g_autoptr(json_t) flags = option_pick(build_keys, params);
-  g_autofree char *digest = value_digest(flags), *key = g_strconcat(worker, digest, NULL);
+  g_autofree char *digest = value_digest(flags), *key = g_strconcat(worker, digest, tree, NULL);
   if (!member(provided, key))
-    json_object_set_new(provided, key, provide(worker, flags));
+    json_object_set_new(provided, key, provide(tree, worker, flags));
   const json_t *result = member(provided, key);
   *path = text_or(result, "path", NULL);
   if (*path)

@@ -4,11 +4,14 @@
 
 #include "harness/run/process.h"
 
-/* The source tree that this program lies in, or NULL. Borrowed. */
+/* The folder of this program; and the source tree that it lies in, or NULL. Borrowed. */
+const char *program_folder(void);
 const char *checkout_root(void);
 
-/* Sets `path` to an up-to-date worker, built with the build keys in `params`. It is skipped where
- * its toolchain is missing, and failed where it does not compile. */
-outcome build_worker(const char *worker, const json_t *params, const char **path, GError **error);
+/* Sets `path` to an up-to-date worker, built from `tree` (NULL for the checkout) with the build
+ * keys in `params`. It is skipped where its toolchain is missing, and failed where it does not
+ * compile. */
+outcome build_worker(const char *tree, const char *worker, const json_t *params, const char **path,
+                     GError **error);
 
 #endif

@@ -109,7 +109,7 @@ json_t *host_clocks(const json_t *facts) {
 
 json_t *host_ceilings(int device) {
   const char *path = NULL;
-  if (build_worker("ceilings", NULL, &path, NULL) != OUTCOME_OK)
+  if (build_worker(NULL, "ceilings", NULL, &path, NULL) != OUTCOME_OK)
     return NULL;
   process *worker = process_start((char *[]){(char *)path, NULL}, false, NULL);
   if (!worker)

@@ -19,7 +19,7 @@ struct pool {
   GArray *slots;
   json_t *descriptions; /* a reply, or {skipped: reason} */
   bool unclean;
-  const char *launcher_text;
+  const char *launcher_text, *tree;
 };
 
 /* Unbound, because mpirun otherwise pins one or two ranks to a core each and starves their
@@ -47,7 +47,8 @@ pool *pool_new(int device, const char *launcher, GError **error) {
                  g_array_new(FALSE, FALSE, sizeof(slot)),
                  json_object(),
                  false,
-                 g_intern_string(launcher)};
+                 g_intern_string(launcher),
+                 NULL};
   return self;
 }
 
@@ -81,6 +82,10 @@ bool pool_free(pool *self) {
   json_decref(self->descriptions);
   g_free(self);
   return clean;
+}
+
+void pool_use_tree(pool *self, const char *tree) {
+  self->tree = g_intern_string(tree);
 }
 
 const char *pool_launcher(const pool *self) {
@@ -118,7 +123,7 @@ static GStrv command_for(const pool *self, const char *path, int64_t ranks) {
 static outcome find_idle(pool *self, const variant *chosen, const json_t *params, slot **found,
                          GError **error) {
   const char *path = NULL;
-  outcome built = build_worker(chosen->worker, params, &path, error);
+  outcome built = build_worker(self->tree, chosen->worker, params, &path, error);
   if (built != OUTCOME_OK)
     return built;
   int64_t ranks = integer_at(params, "ranks");

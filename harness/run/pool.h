@@ -9,6 +9,8 @@ typedef struct pool pool;
 
 /* `launcher` is a command line with {ranks} in it, or NULL for SOMBENCH_LAUNCHER or mpirun. */
 pool *pool_new(int device, const char *launcher, GError **error);
+/* Builds workers from this source tree, in place of the checkout. */
+void pool_use_tree(pool *self, const char *tree);
 /* False if a worker did not exit cleanly, which is also reported as a notice. */
 bool pool_free(pool *self);
 

@@ -149,17 +149,13 @@ static void free_dataset(gpointer data) {
 bool run_cells(const GPtrArray *cells, pool *workers, store *results, const json_t *host,
                run_tally *tally, GError **error) {
   *tally = (run_tally){.skipped_variants = json_object()};
-  /* In the result folder, which a cluster's first rank can see, and where the next run finds and
-   * clears what a killed one left. */
-  g_autofree char *folder = g_canonicalize_filename(results->folder, NULL);
-  g_autofree char *scratch = g_build_filename(folder, ".sombench-scratch", NULL);
+  g_autofree char *scratch = store_scratch(results);
   g_autoptr(GHashTable) datasets =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_dataset);
   g_autoptr(GPtrArray) open = g_ptr_array_new();
   runner self = {
       cells,   workers,  results, host, tally, {.total = cells->len, .start = som_clock()},
       scratch, datasets, open,    0,    NULL};
-  remove_folder(scratch);
   while (self.next < cells->len && !self.fatal && !process_must_stop())
     run_batch(&self);
   for (guint index = self.next; index < cells->len; index++) {

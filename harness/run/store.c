@@ -111,7 +111,20 @@ bool store_append(store *self, json_t *cell, GError **error) {
   return ok || fail(error, "%s/cells.jsonl: %s", self->folder, g_strerror(cause));
 }
 
-void store_add_experiments(store *self, const json_t *experiments) {
+char *store_scratch(const store *self) {
+  g_autofree char *folder = g_canonicalize_filename(self->folder, NULL);
+  char *scratch = g_build_filename(folder, ".sombench-scratch", NULL);
+  remove_folder(scratch);
+  return scratch;
+}
+
+void store_describe(store *self, json_t *host, const json_t *experiments) {
+  static const char *const optional[] = {"gpu", "driver", "commit"};
+  for (size_t index = 0; index < G_N_ELEMENTS(optional); index++)
+    json_object_del(self->run, optional[index]);
+  set_text(self->run, "version", SOMBENCH_VERSION);
+  json_object_update(self->run, host);
+  array_at(self->run, "tools");
   json_t *stored = array_at(self->run, "experiments");
   each_item (experiment, experiments) {
     json_t *earlier = find_item(stored, "name", text_at(experiment, "name"));

@@ -23,8 +23,12 @@ const json_t *store_find(const store *self, const char *key, const char *checksu
 /* The line is on disk when this returns. */
 bool store_append(store *self, json_t *cell, GError **error);
 
-/* Puts these experiments in run.json, in place of any with the same names. */
-void store_add_experiments(store *self, const json_t *experiments);
+/* Where a run keeps its workers' files, emptied of what a killed run left. It is in the result
+ * folder, which a cluster's first rank can see. */
+char *store_scratch(const store *self);
+
+/* Puts this host and these experiments in run.json, in place of any with the same names. */
+void store_describe(store *self, json_t *host, const json_t *experiments);
 bool store_save_run(const store *self, GError **error);
 
 #endif

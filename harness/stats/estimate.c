@@ -9,11 +9,15 @@ static int compare(const void *first, const void *second) {
   return (a > b) - (a < b);
 }
 
+void sort_numbers(double *numbers, size_t count) {
+  qsort(numbers, count, sizeof *numbers, compare);
+}
+
 double median(const double *samples, size_t count) {
   if (count == 0)
     return NAN;
   g_autofree double *sorted = g_memdup2(samples, count * sizeof *samples);
-  qsort(sorted, count, sizeof *sorted, compare);
+  sort_numbers(sorted, count);
   return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
 }
 
@@ -41,11 +45,11 @@ static double student_within(double angle, int freedom) {
   return freedom % 2 ? (angle + sin(angle) * sum) * M_2_PI : sin(angle) * sum;
 }
 
-double student_95(int freedom) {
+double student_bound(int freedom, double alpha) {
   double low = 0, high = M_PI_2;
   for (int halving = 0; halving < 50; halving++) {
     double middle = (low + high) / 2;
-    if (student_within(middle, freedom) < 0.95)
+    if (student_within(middle, freedom) < 1 - alpha)
       low = middle;
     else
       high = middle;
@@ -53,13 +57,18 @@ double student_95(int freedom) {
   return sqrt(freedom) * tan(low);
 }
 
-estimate estimate_median(const double *samples, size_t count) {
+estimate estimate_geometric_mean(const double *samples, size_t count) {
   g_autofree double *logs = g_new0(double, count + 1);
   for (size_t index = 0; index < count; index++)
     logs[index] = log(samples[index]);
-  /* A median varies up to sqrt(pi/2) times as much as a mean. */
-  double error = sqrt(M_PI_2) * standard_deviation(logs, count) / sqrt((double)count);
-  return (estimate){median(samples, count), error, (double)count - 1};
+  return (estimate){exp(mean(logs, count)), standard_deviation(logs, count) / sqrt((double)count),
+                    (double)count - 1};
+}
+
+/* A median varies up to sqrt(pi/2) times as much as a mean. */
+estimate estimate_median(const double *samples, size_t count) {
+  estimate centre = estimate_geometric_mean(samples, count);
+  return (estimate){median(samples, count), sqrt(M_PI_2) * centre.log_error, centre.freedom};
 }
 
 estimate estimate_given(double value) {
@@ -73,7 +82,11 @@ estimate estimate_ratio(estimate above, estimate below) {
   return (estimate){above.value / below.value, sqrt(a + b), freedom};
 }
 
-double estimate_factor(estimate of) {
+double estimate_factor_at(estimate of, double alpha) {
   int freedom = (int)fmin(fmax(of.freedom + 1e-9, 1), 1000);
-  return exp(student_95(freedom) * of.log_error);
+  return exp(student_bound(freedom, alpha) * of.log_error);
+}
+
+double estimate_factor(estimate of) {
+  return estimate_factor_at(of, 0.05);
 }

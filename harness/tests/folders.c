@@ -18,7 +18,7 @@ void make_folder_of(const char *folder, const char *experiment, void (*edit)(jso
   if (!plan_add_file(planned, "e.yaml", false, &error))
     fail_test("%s", error->message);
   g_autoptr(store) results = store_open(folder, NULL);
-  store_add_experiments(results, planned->experiments);
+  store_describe(results, NULL, planned->experiments);
   assert_true(store_save_run(results, NULL));
   for (guint index = 0; index < planned->cells->len; index++) {
     const planned_cell *cell = planned->cells->pdata[index];

@@ -96,7 +96,7 @@ static void quality_by_hand(void **state) {
   assert_near(quality_measure(&config, &data, codebook, NULL).te, 0, 0);
 }
 
-static void quality_band(void **state) {
+static void the_quality_band_has_both_floors(void **state) {
   (void)state;
   json_t *reference = keep_json(json_pack("{s:[ff],s:[ff]}", "qe", 1.0, 0.001, "te", 0.1, 0.01));
   assert_true(quality_check((quality){1.019, 0.139, 1}, reference, NULL));
@@ -138,7 +138,7 @@ int main(void) {
                                      scratch_test(variants_and_oracle_agree_on_every_step),
                                      scratch_test(schedules_by_hand),
                                      scratch_test(quality_by_hand),
-                                     scratch_test(quality_band),
+                                     scratch_test(the_quality_band_has_both_floors),
                                      scratch_test(sample_repeats_rows_only_when_it_must),
                                      scratch_test(pca_spans_the_principal_axes)};
   return cmocka_run_group_tests_name("arithmetic", tests, NULL, NULL) != 0;

@@ -6,10 +6,10 @@
 /* From scipy.stats.t.ppf(0.975, n). */
 static void student_quantiles(void **state) {
   (void)state;
-  assert_near(student_95(1), 12.7062047, 1e-6);
-  assert_near(student_95(2), 4.3026527, 1e-6);
-  assert_near(student_95(5), 2.5705818, 1e-6);
-  assert_near(student_95(30), 2.0422725, 1e-6);
+  assert_near(student_bound(1, 0.05), 12.7062047, 1e-6);
+  assert_near(student_bound(2, 0.05), 4.3026527, 1e-6);
+  assert_near(student_bound(5, 0.05), 2.5705818, 1e-6);
+  assert_near(student_bound(30, 0.05), 2.0422725, 1e-6);
 }
 
 static void one_sample_has_no_interval(void **state) {

@@ -29,15 +29,19 @@ quality quality_measure(const som_config *config, const som_data *data, const fl
   return found;
 }
 
-static bool within_band(const char *name, double value, const json_t *band, double least_width,
+double quality_band(const char *metric, double mean, double deviation) {
+  return fmax(4 * deviation, strcmp(metric, "qe") == 0 ? 0.02 * mean : 0.02);
+}
+
+static bool within_band(const char *metric, const char *name, double value, const json_t *reference,
                         GError **error) {
-  double mean = number_in(band, 0), width = fmax(4 * number_in(band, 1), least_width);
+  const json_t *band = member(reference, metric);
+  double mean = number_in(band, 0), width = quality_band(metric, mean, number_in(band, 1));
   return !band || fabs(value - mean) <= width ||
          fail(error, "%s is %.4g, outside the reference %.4g ± %.2g", name, value, mean, width);
 }
 
 bool quality_check(quality found, const json_t *reference, GError **error) {
-  const json_t *qe = member(reference, "qe");
-  return within_band("QE", found.qe, qe, 0.02 * number_in(qe, 0), error) &&
-         within_band("TE", found.te, member(reference, "te"), 0.02, error);
+  return within_band("qe", "QE", found.qe, reference, error) &&
+         within_band("te", "TE", found.te, reference, error);
 }

@@ -14,6 +14,9 @@ typedef struct {
 quality quality_measure(const som_config *config, const som_data *data, const float *codebook,
                         int32_t *bmus);
 
+/* How far `qe` or `te` may lie from its mean over seeds. */
+double quality_band(const char *metric, double mean, double deviation);
+
 /* `reference` has `qe` or `te` or both, each as [mean, sd], or is NULL. */
 bool quality_check(quality found, const json_t *reference, GError **error);
 

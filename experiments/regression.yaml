@@ -1,0 +1,26 @@
+# What `make perf-gate` runs. Each cell takes a few milliseconds, so that a pair of runs meets the
+# same noise and many pairs are cheap.
+format: 1
+name: regression
+title: Performance gate
+
+groups:
+  - name: batch
+    dataset: {name: digits, rows: 200, scale: symmetric}
+    som: {grid: hex, epochs: 2}
+    variants: serial
+
+  - name: online
+    dataset: {name: blobs, rows: 100, dims: 8}
+    som: {algorithm: online, map: 40x40, epochs: 1}
+    variants: serial
+
+  - name: gpu-batch
+    dataset: {name: blobs, rows: 20000, dims: 64}
+    som: {map: 20x20, epochs: 20}
+    variants: [cuda-naive, cublas]
+
+  - name: gpu-online
+    dataset: {name: blobs, rows: 1000, dims: 16}
+    som: {algorithm: online, map: 100x100, steps: 200, stimuli: 4, cutoff: true}
+    variants: dp-hyperq
