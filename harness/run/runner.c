@@ -84,8 +84,10 @@ static void open_trial(runner *self, const planned_cell *cell) {
   outcome result =
       pool_acquire(self->workers, cell->variant, cell->params, NULL, &description, &reason);
   trial *subject = g_new(trial, 1);
-  *subject =
-      (trial){.cell = cell, .data = data, .line = line_new(cell, data, self->host, description)};
+  *subject = (trial){.cell = cell,
+                     .data = data,
+                     .peers = self->open,
+                     .line = line_new(cell, data, self->host, description)};
   if (result == OUTCOME_OK && line_still_holds(stored_line(self, subject), subject->line, cell)) {
     self->tally->ok++;
     self->tally->reused++;

@@ -13,7 +13,27 @@ static quality measure(const trial *self, const matrix *codebook) {
   return quality_measure(&self->subject->config, &data, codebook->values, NULL);
 }
 
+static bool same_bytes(const matrix *a, const matrix *b) {
+  return memcmp(a->values, b->values, a->data.rows * a->data.dims * sizeof(float)) == 0;
+}
+
+static bool has_same_map(const trial *self, const trial *peer) {
+  const som_config *own = &self->subject->config, *other = &peer->subject->config;
+  return peer->data == self->data && peer->sizes.timed.rows == self->sizes.timed.rows &&
+         own->manhattan == other->manhattan && own->grid.width == other->grid.width &&
+         own->grid.height == other->grid.height && own->grid.hex == other->grid.hex &&
+         own->grid.toroid == other->grid.toroid &&
+         same_bytes(self->checked_codebook, peer->checked_codebook);
+}
+
+/* Variants often end on the very same bytes, and measuring a large map can take longer than
+ * training it. */
 static quality checked_quality(trial *self) {
+  for (guint index = 0; self->peers && index < self->peers->len; index++) {
+    const trial *peer = self->peers->pdata[index];
+    if (self->checked_quality.rows == 0 && peer->checked_quality.rows && has_same_map(self, peer))
+      self->checked_quality = peer->checked_quality;
+  }
   if (self->checked_quality.rows == 0)
     self->checked_quality = measure(self, self->checked_codebook);
   return self->checked_quality;
@@ -88,8 +108,7 @@ static void add_sample(json_t *owner, const char *key, double seconds) {
 
 /* A timed run is not probed, so it must be shown to have done what the checked run did. */
 static bool agrees_with_warm_up(trial *self, const matrix *codebook, GError **error) {
-  size_t bytes = codebook->data.rows * codebook->data.dims * sizeof(float);
-  if (memcmp(codebook->values, self->checked_codebook->values, bytes) == 0)
+  if (same_bytes(codebook, self->checked_codebook))
     return true;
   double expected = checked_quality(self).qe, found = measure(self, codebook).qe;
   return fabs(found - expected) <= QE_AGREEMENT * expected ||

@@ -9,6 +9,7 @@
 typedef struct {
   const planned_cell *cell;
   const dataset *data;
+  const GPtrArray *peers; /* the trials beside it, or NULL */
   json_t *line;
   training *subject;
   run_sizes sizes;
