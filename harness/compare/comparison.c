@@ -53,12 +53,22 @@ static json_t *index_cells(const json_t *experiments) {
   return index;
 }
 
+static double phase_growth(const json_t *before, const json_t *after, bool paired) {
+  size_t count = json_array_size(after);
+  if (!paired || json_array_size(before) != count)
+    return samples_median(after).value - fmax(samples_median(before).value, 0);
+  g_autofree double *differences = samples_values(after);
+  each_item (sample, before)
+    differences[sample_index] -= json_number_value(sample);
+  return median(differences, count);
+}
+
 static char *slowest_phase(const json_t *base, const json_t *head) {
   const char *worst = NULL;
   double added = 0;
   each_member (phase, samples, member(head, "phases")) {
-    double growth = samples_median(samples).value -
-                    fmax(samples_median(member(member(base, "phases"), phase)).value, 0);
+    double growth =
+        phase_growth(member(member(base, "phases"), phase), samples, are_paired(base, head));
     if (growth > added) {
       added = growth;
       worst = phase;

@@ -6,7 +6,7 @@
 #include "impl/core/support.h"
 
 /* Each look doubles the pairs. */
-enum { FIRST_PAIRS = 20, PAIRS_A_PROCESS = 10, PROFILE_ROUNDS = 3, SIDES = 2 };
+enum { FIRST_PAIRS = 20, PAIRS_A_PROCESS = 10, PROFILE_PAIRS = 40, SIDES = 2 };
 
 typedef struct {
   planned_cell cell;
@@ -87,6 +87,18 @@ static void take_pairs(const gate *self, contest *match, int wanted, double dead
   }
 }
 
+/* In pairs too, so that the phase that slowed stands out of the same noise. */
+static void take_phases(const gate *self, contest *match) {
+  for (int side = 0; side < SIDES; side++)
+    match->trials[side]->sizes.profile_runs = 1;
+  match->trials[1]->sizes.profile.steps = match->trials[0]->sizes.profile.steps;
+  for (int pair = 0; pair < PROFILE_PAIRS && is_running(match); pair++) {
+    if (pair % PAIRS_A_PROCESS == 0)
+      restart_workers(self, match);
+    on_both(match, trial_profile);
+  }
+}
+
 static change_verdict verdict_so_far(const gate *self, const contest *match, size_t family) {
   change found;
   return judge_times(match->trials[1]->line, match->trials[0]->line, family, self->threshold,
@@ -128,11 +140,8 @@ static void run_looks(const gate *self, contest *contests, guint count, size_t f
       notice("%s: %d pairs", match->cell.title, match->pairs);
     }
   for (contest *match = contests; match < contests + count; match++)
-    if (is_running(match) && verdict_so_far(self, match, family) == CHANGE_SLOWER) {
-      restart_workers(self, match);
-      for (int round = 0; round < PROFILE_ROUNDS; round++)
-        on_both(match, trial_profile);
-    }
+    if (is_running(match) && verdict_so_far(self, match, family) == CHANGE_SLOWER)
+      take_phases(self, match);
 }
 
 bool gate_run(const gate *self, const GPtrArray *cells, GError **error) {
