@@ -22,6 +22,18 @@ bool holds_text(const json_t *array, const char *text) {
   return false;
 }
 
+void add_text_once(json_t *object, const char *key, const char *text) {
+  if (!holds_text(member(object, key), text))
+    json_array_append_new(array_at(object, key), json_string(text));
+}
+
+char *join_texts(const json_t *array, const char *separator) {
+  GString *joined = g_string_new("");
+  each_item (item, array)
+    append_item(joined, separator, text_in(item));
+  return g_string_free(joined, FALSE);
+}
+
 static void append_scalar(GString *text, const json_t *value) {
   if (json_is_string(value))
     g_string_append(text, json_string_value(value));

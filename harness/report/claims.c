@@ -146,7 +146,7 @@ static char *basis(const trial_of_claim *self, const json_t *experiment, figure 
 static void add_claim(table *result, const json_t *experiment, const json_t *claim,
                       const json_t *group_name, const json_t *machine, bool name_machine) {
   const json_t *group = find_item(member(experiment, "groups"), "name", text_in(group_name));
-  trial_of_claim self = {claim, {COLUMN_MEASURED, group, NULL, machine}, 0, 0};
+  trial_of_claim self = {claim, {COLUMN_MEASURED, group, NULL, machine, NULL}, 0, 0};
   figure found = claim_figure(&self);
   g_autofree char *source =
       g_strjoin(", ", text_at(experiment, "name"), text_or(claim, "source", NULL), NULL);

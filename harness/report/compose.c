@@ -3,6 +3,7 @@
 #include "harness/experiment/sweep.h"
 #include "harness/report/claims.h"
 #include "harness/report/format.h"
+#include "harness/report/machines.h"
 #include "harness/report/plot.h"
 #include "harness/report/view.h"
 
@@ -63,7 +64,8 @@ static table *drawn_figure(const composer *self, const char *id, const json_t *g
 
 static void add_views(composer *self, const json_t *experiment, const json_t *group,
                       block_kind kind) {
-  g_autoptr(json_t) views = group_views(group, kind == BLOCK_TABLE ? "tables" : "figures");
+  g_autoptr(json_t) views =
+      group_views(group, kind == BLOCK_TABLE ? "tables" : "figures", self->all->machines);
   each_item (view, views) {
     g_autofree char *id =
         fresh_id(self, experiment, group, kind == BLOCK_TABLE ? "table" : "figure");
@@ -72,11 +74,6 @@ static void add_views(composer *self, const json_t *experiment, const json_t *gr
     if (made)
       page_add_table(self->page, kind, made);
   }
-}
-
-static void note_once(json_t *notes, const char *note, const char *label) {
-  if (!holds_text(member(notes, note), label))
-    json_array_append_new(array_at(notes, note), json_string(label));
 }
 
 static void note_line(json_t *notes, const json_t *line, const char *label, const char *point) {
@@ -93,7 +90,7 @@ static void note_line(json_t *notes, const json_t *line, const char *label, cons
         g_strdup_printf("on %s%s%s", text_at(facts, "device"),
                         member(facts, "memory") ? ", with memory: " : "", text_at(facts, "memory"));
   if (note)
-    note_once(notes, note, label);
+    add_text_once(notes, note, label);
 }
 
 /* Where each column ran, and why any cell of it is missing. */
@@ -106,11 +103,9 @@ static void add_column_notes(const composer *self, const json_t *group, const js
                   text_at(series, "label"), text_at(point, "name"));
   bool several = json_array_size(self->all->machines) > 1;
   each_member (note, labels, notes) {
-    g_autoptr(GString) listed = g_string_new("");
-    each_item (label, labels)
-      append_item(listed, ", ", json_string_value(label));
+    g_autofree char *listed = join_texts(labels, ", ");
     page_add_text(self->page, BLOCK_ITEM, 0, "%s%s%s: %s", several ? text_at(machine, "name") : "",
-                  several ? ": " : "", listed->str, note);
+                  several ? ": " : "", listed, note);
   }
 }
 
@@ -153,32 +148,6 @@ static void add_experiment(composer *self, const json_t *experiment) {
   add_list(self, "Slips in the paper", member(experiment, "slips"));
 }
 
-/* From the cells themselves: a resumed folder may hold several builds. */
-static void add_machine(const composer *self, const json_t *machine) {
-  page_add_text(self->page, BLOCK_HEADING, 3, "%s", text_at(machine, "name"));
-  g_autoptr(json_t) facts = json_object();
-  note_once(facts, "CPU", text_at(machine, "cpu"));
-  each_member (key, line, member(machine, "cells")) {
-    const json_t *provenance = member(line, "provenance");
-    const char *const found[][2] = {{"driver", text_at(line, "driver")},
-                                    {"compilers", text_at(provenance, "compiler")},
-                                    {"flags", text_at(provenance, "flags")},
-                                    {"libraries", text_at(member(line, "facts"), "library")},
-                                    {"commits", text_at(line, "commit")}};
-    for (size_t index = 0; text_is(line, "status", "ok") && index < G_N_ELEMENTS(found); index++) {
-      g_auto(GStrv) parts = g_strsplit(found[index][1], "; ", -1);
-      for (char **part = parts; *part; part++)
-        note_once(facts, found[index][0], *part);
-    }
-  }
-  each_member (name, values, facts) {
-    g_autoptr(GString) listed = g_string_new("");
-    each_item (value, values)
-      append_item(listed, "; ", json_string_value(value));
-    page_add_text(self->page, BLOCK_ITEM, 0, "%s: %s", name, listed->str);
-  }
-}
-
 GArray *compose_page(const results *all, const char *folder) {
   g_autofree char *figures = g_build_filename(folder, "figures", NULL);
   g_autoptr(json_t) ids = json_object();
@@ -192,8 +161,6 @@ GArray *compose_page(const results *all, const char *folder) {
     page_add_table(self.page, BLOCK_TABLE, claims);
   each_item (experiment, all->experiments)
     add_experiment(&self, experiment);
-  page_add_text(self.page, BLOCK_HEADING, 2, "Machines");
-  each_item (machine, all->machines)
-    add_machine(&self, machine);
+  add_machines(self.page, all->machines);
   return self.page;
 }

@@ -1,5 +1,6 @@
 #include "harness/report/figure.h"
 
+#include "harness/report/ceilings.h"
 #include "harness/report/projection.h"
 #include "harness/stats/samples.h"
 
@@ -33,8 +34,8 @@ figure figure_ratio(figure above, figure below) {
 
 column column_beside(column beside, column_kind kind, const char *label) {
   const json_t *all = member(beside.group, kind == COLUMN_PUBLISHED ? "published" : "series");
-  return (column){kind, beside.group, label ? find_item(all, "label", label) : NULL,
-                  beside.machine};
+  return (column){kind, beside.group, label ? find_item(all, "label", label) : NULL, beside.machine,
+                  beside.first_machine};
 }
 
 static const json_t *keys_at(column of, const json_t *point) {
@@ -185,6 +186,16 @@ static figure efficiency(column of, const json_t *point) {
 figure figure_at(column of, const json_t *point, const char *metric) {
   if (strcmp(metric, "efficiency") == 0)
     return efficiency(of, point);
+  if (g_str_has_suffix(metric, "_share"))
+    return ceiling_share(of, point, metric, direct_figure(of, point, "train_seconds"));
+  if (strcmp(metric, "gain") == 0) {
+    column first = of;
+    first.machine = of.first_machine;
+    return of.kind == COLUMN_MEASURED && of.machine != of.first_machine
+               ? figure_ratio(direct_figure(first, point, "train_seconds"),
+                              direct_figure(of, point, "train_seconds"))
+               : figure_absent("");
+  }
   if (strcmp(metric, "projection_error") == 0) {
     column measured = column_beside(of, COLUMN_MEASURED, text_at(of.series, "label"));
     return of.kind == COLUMN_PROJECTED ? figure_ratio(direct_figure(of, point, "seconds"),

@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
   column_kind kind;
   const json_t *group, *series, *machine;
+  const json_t *first_machine; /* that the others are compared with; may be NULL */
 } column;
 
 /* The column with this label, in the group and on the machine of `beside`. */

@@ -5,6 +5,9 @@
 #define PHASES                                                                                     \
   "Phases are seconds over the whole run; those of its steps are scaled up from short, separate "  \
   "runs."
+#define SHARES                                                                                     \
+  "Shares set the bytes or operations that the method must at least get through against the "      \
+  "card's measured ceiling, over times that " ON_DEVICE "."
 
 static const metric_style styles[] = {
     {"seconds", "seconds", "seconds", "Seconds run " WHOLE_RUN ".", 1, true},
@@ -21,6 +24,12 @@ static const metric_style styles[] = {
      false},
     {"projection_error", "projected / measured", "", "The ratio is of times " WHOLE_RUN ".", 1,
      false},
+    {"gain", "gain", "gain",
+     "A gain is the first machine's time over this one's; both " ON_DEVICE
+     ". Its interval leaves out the drift between runs made apart.",
+     1, false},
+    {"bandwidth_share", "% of bandwidth", "%", SHARES, 100, false},
+    {"arithmetic_share", "% of arithmetic", "%", SHARES, 100, false},
     {"qe", "QE", "", "QE is the mean distance from a row to its best node.", 1, false},
     {"te", "TE", "", "TE is the share of rows whose best two nodes are not adjacent.", 1, false},
     {"upload", "upload", "seconds", PHASES, 1, true},

@@ -34,6 +34,11 @@ static void add_folder(results *self, const store *folder) {
     if (!member(cells, text_at(line, "key")) || !text_is(line, "status", "skipped"))
       json_object_set(cells, text_at(line, "key"), line);
   }
+  each_item (machine, self->machines) {
+    json_t *ceilings = find_item(member(folder->run, "ceilings"), "gpu", text_at(machine, "gpu"));
+    if (ceilings)
+      json_object_set(machine, "ceilings", ceilings);
+  }
 }
 
 results *results_read(char **folders, GError **error) {

@@ -1,5 +1,5 @@
 /* Result folders, merged. Cells are sorted by the host model that ran them, so shards fall
- * together, and no ratio can be taken across machines. */
+ * together, and no speedup can be taken across machines by accident. */
 #ifndef HARNESS_REPORT_RESULTS_H
 #define HARNESS_REPORT_RESULTS_H
 
@@ -7,7 +7,7 @@
 
 typedef struct {
   json_t *experiments; /* outlines */
-  json_t *machines;    /* [{name, cpu, gpu, cells: {key: line}}] */
+  json_t *machines;    /* [{name, cpu, gpu, ceilings, cells: {key: line}}] */
 } results;
 
 results *results_read(char **folders, GError **error);

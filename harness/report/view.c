@@ -29,11 +29,12 @@ GArray *view_columns(const json_t *group, const json_t *view, const json_t *mach
   GArray *columns = g_array_new(FALSE, FALSE, sizeof(column));
   add_columns(columns, (column){.kind = COLUMN_PUBLISHED, .group = group},
               member(group, "published"), view);
-  column reference = {COLUMN_REFERENCE, group, member(group, "reference"), NULL};
+  column reference = {COLUMN_REFERENCE, group, member(group, "reference"), NULL, NULL};
   g_array_append_val(columns, reference);
   each_item (machine, machines)
     for (column_kind kind = COLUMN_MEASURED; kind <= COLUMN_PROJECTED; kind++)
-      add_columns(columns, (column){kind, group, NULL, machine}, member(group, "series"), view);
+      add_columns(columns, (column){kind, group, NULL, machine, json_array_get(machines, 0)},
+                  member(group, "series"), view);
   return columns;
 }
 
@@ -131,17 +132,15 @@ static void explain_speedups(table *result, const layout *self, const GArray *pl
     const column *of = g_array_index(places, place, index).column;
     const char *label = text_at(of->series, "label"),
                *versus = text_or(of->series, "versus", label);
-    if (strcmp(label, versus) != 0 && !holds_text(member(by_baseline, versus), label))
-      json_array_append_new(array_at(by_baseline, versus), json_string(label));
+    if (strcmp(label, versus) != 0)
+      add_text_once(by_baseline, versus, label);
   }
   each_member (versus, labels, by_baseline) {
-    g_autoptr(GString) listed = g_string_new("");
-    each_item (label, labels)
-      append_item(listed, ", ", json_string_value(label));
+    g_autofree char *listed = join_texts(labels, ", ");
     if (json_object_size(by_baseline) == 1)
       table_add_note(result, "The baseline is %s.", versus);
     else
-      table_add_note(result, "Over %s: %s.", versus, listed->str);
+      table_add_note(result, "Over %s: %s.", versus, listed);
   }
 }
 
@@ -176,9 +175,9 @@ table *view_table(const char *id, const json_t *group, const json_t *view, const
   return result;
 }
 
-json_t *group_views(const json_t *group, const char *key) {
+static json_t *own_views(const json_t *group, const char *key) {
   if (member(group, key) || member(group, "tables"))
-    return json_incref(member(group, key));
+    return member(group, key) ? json_copy(member(group, key)) : json_array();
   bool swept = json_array_size(member(group, "points")) > 1;
   const char *down = swept ? "points" : "series";
   if (strcmp(key, "figures") == 0)
@@ -191,5 +190,30 @@ json_t *group_views(const json_t *group, const char *key) {
                 "title", "Phases", "show", "upload", "search", "update", "communication");
   each_item (view, views)
     set_text(view, "down", down);
+  return views;
+}
+
+static bool shows_times(const json_t *group) {
+  each_item (view, member(group, "tables"))
+    each_item (metric, member(view, "show"))
+      if (g_str_has_suffix(text_in(metric), "seconds"))
+        return true;
+  return !member(group, "tables");
+}
+
+json_t *group_views(const json_t *group, const char *key, const json_t *machines) {
+  json_t *views = own_views(group, key);
+  if (json_array_size(machines) < 2 || !shows_times(group))
+    return views;
+  bool swept = json_array_size(member(group, "points")) > 1;
+  json_t *gain = json_sprintf("Gain over %s", text_at(json_array_get(machines, 0), "name"));
+  json_array_append_new(views,
+                        json_pack("{s:o,s:[s],s:s,s:s}", "title", gain, "show", "gain", "down",
+                                  swept ? "points" : "series", "plot", swept ? "lines" : "bars"));
+  static const char *const shares[][2] = {{"Share of each card's bandwidth", "bandwidth_share"},
+                                          {"Share of each card's arithmetic", "arithmetic_share"}};
+  for (size_t index = 0; strcmp(key, "tables") == 0 && index < G_N_ELEMENTS(shares); index++)
+    json_array_append_new(views, json_pack("{s:s,s:[s],s:s}", "title", shares[index][0], "show",
+                                           shares[index][1], "down", swept ? "points" : "series"));
   return views;
 }

@@ -10,7 +10,8 @@ GArray *view_columns(const json_t *group, const json_t *view, const json_t *mach
 /* Without rows and columns that hold no figure; NULL if that leaves none. */
 table *view_table(const char *id, const json_t *group, const json_t *view, const json_t *machines);
 
-/* The group's own tables or figures, or the usual ones. `key` says which. */
-json_t *group_views(const json_t *group, const char *key);
+/* The group's own tables or figures, or the usual ones; then those that compare machines. `key`
+ * says which. */
+json_t *group_views(const json_t *group, const char *key, const json_t *machines);
 
 #endif

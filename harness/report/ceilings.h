@@ -1,0 +1,11 @@
+/* How much of a card's measured bandwidth and arithmetic a cell uses (docs/devices.md). */
+#ifndef HARNESS_REPORT_CEILINGS_H
+#define HARNESS_REPORT_CEILINGS_H
+
+#include "harness/report/figure.h"
+
+/* `metric` is bandwidth_share or arithmetic_share, and `time` the cell's training seconds. Absent
+ * unless the cell did all of its work on the machine's one GPU. */
+figure ceiling_share(column of, const json_t *point, const char *metric, figure time);
+
+#endif

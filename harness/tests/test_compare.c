@@ -1,0 +1,195 @@
+#include "harness/tests/folders.h"
+
+#include "harness/base/tool.h"
+#include "harness/stats/change.h"
+
+#define TWO "dataset: iris\nsweep: {rows: [50, 150]}\nvariants: {name: serial, label: 'a<b'}\n"
+
+/* scipy.stats.ttest_ind(log(head), log(base), equal_var=False).confidence_interval(0.99), whose
+ * degrees of freedom are a whole 8 here. */
+static void welch_matches_scipy(void **state) {
+  (void)state;
+  static const double base[] = {1, 1.1, 0.9, 1.05, 0.98}, head[] = {1.3, 1.43, 1.17, 1.365, 1.274};
+  change found = change_apart(base, 5, head, 5, 0.01);
+  assert_near(found.ratio, 1.3, 1e-9);
+  assert_near(found.low, 1.1071388, 1e-6);
+  assert_near(found.high, 1.5264572, 1e-6);
+}
+
+/* scipy.stats.quantile_test(range(1, n + 1)).confidence_interval(1 - alpha). */
+static void the_sign_test_matches_scipy(void **state) {
+  (void)state;
+  static const double cases[][4] = {
+      {6, 0.05, 1, 6}, {20, 0.001, 3, 18}, {41, 0.01, 12, 30}, {320, 0.0004, 128, 193}};
+  double ones[320], ranks[320];
+  for (int index = 0; index < 320; index++) {
+    ones[index] = 1;
+    ranks[index] = index + 1;
+  }
+  for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+    change found = change_paired(ones, ranks, (size_t)cases[index][0], cases[index][1]);
+    assert_near(found.low, cases[index][2], 1e-9);
+    assert_near(found.high, cases[index][3], 1e-9);
+  }
+  assert_true(isinf(change_paired(ones, ranks, 5, 0.05).high));
+}
+
+static void a_change_needs_both_size_and_confidence(void **state) {
+  (void)state;
+  assert_int_equal(change_judge((change){1.06, 1.01, 1.2}, 0.05), CHANGE_SLOWER);
+  assert_int_equal(change_judge((change){1.03, 1.02, 1.04}, 0.05), CHANGE_SAME);
+  assert_int_equal(change_judge((change){1.2, 0.99, 1.4}, 0.05), CHANGE_INCONCLUSIVE);
+  assert_int_equal(change_judge((change){1, 0.9, 1.06}, 0.05), CHANGE_INCONCLUSIVE);
+  assert_int_equal(change_judge((change){0.9, 0.8, 0.99}, 0.05), CHANGE_FASTER);
+}
+
+static const char *planted; /* JSON, merged into the second cell's line */
+
+static void plant(json_t *line) {
+  json_object_set_new(line, "phases", json_pack("{s:[f],s:[f]}", "bmu", 0.6, "update", 0.4));
+  if (planted && integer_at(member(line, "params"), "rows") == 150)
+    json_object_update(line, keep_json(json_loads(planted, 0, NULL)));
+}
+
+static finished compare_with(const char *change_to_head, const char *flags) {
+  planted = NULL;
+  make_folder_of("base", TWO, plant);
+  planted = change_to_head;
+  make_folder_of("head", TWO, plant);
+  return sombench("compare base head --out ci %s", flags);
+}
+
+static void verdicts_and_exit_codes(void **state) {
+  (void)state;
+  static const struct {
+    const char *change, *flags;
+    int code;
+    const char *said;
+  } cases[] = {{"{}", "", 0, "gate`"},
+               {"{\"samples\": [1.2, 1.21, 1.19]}", "", 0, "same"},
+               {"{\"samples\": [1.2, 1.21, 1.19]}", "--threshold 10", 1, "slower"},
+               {"{\"samples\": [0.5, 0.51, 0.49]}", "", 0, "faster"},
+               {"{\"samples\": [2, 2.1, 1.9], \"phases\": {\"bmu\": [0.7], \"update\": [1.3]}}", "",
+                1, "the update phase"},
+               {"{\"samples\": [0.5, 3, 1.5]}", "", 3, "inconclusive"},
+               {"{\"samples\": [1]}", "", 3, "too few samples"},
+               {"{\"qe\": 1.03}", "", 1, "QE rose"},
+               {"{\"qe\": 0.5, \"te\": 0.119}", "", 0, "same"},
+               {"{\"te\": 0.13}", "", 1, "TE rose"},
+               {"{\"status\": \"failed\", \"reason\": \"wrong BMU\"}", "", 1, "wrong BMU"},
+               {"{\"status\": \"skipped\"}", "", 1, "missing"}};
+  for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+    assert_exit(compare_with(cases[index].change, cases[index].flags), cases[index].code);
+    assert_contains(
+        keep(g_strdelimit(g_strdup(sombench("compare base head %s", cases[index].flags).out), "\n",
+                          ' ')),
+        cases[index].said);
+  }
+  finished reversed = sombench("compare head base");
+  assert_exit(reversed, 0);
+  assert_contains(reversed.out, "new");
+}
+
+static void other_hardware_is_refused_by_name(void **state) {
+  (void)state;
+  finished result = compare_with("{\"provenance\": {\"cpu\": \"A\", \"gpu\": \"H200\"}}", "");
+  assert_exit(result, 2);
+  assert_contains(result.err, "the GPU is none in the base and H200 in the head");
+}
+
+static void files_for_ci(void **state) {
+  (void)state;
+  compare_with("{\"status\": \"failed\", \"reason\": \"\\\"a\\\" & \\u0001b\"}", "");
+  assert_contains(read_file("ci/summary.md"), "### sombench: Failed");
+  assert_contains(read_file("ci/junit.xml"), "tests=\"2\" failures=\"1\"");
+  assert_contains(read_file("ci/junit.xml"), "name=\"e [150] a&lt;b\" time=\"0.000000\"><failure "
+                                             "message=\"failed  &quot;a&quot; &amp;  b\"/>");
+  json_t *benchmarks = keep_json(json_load_file("ci/benchmark.json", 0, NULL)),
+         *only = json_array_get(benchmarks, 0);
+  assert_int_equal(json_array_size(benchmarks), 1);
+  assert_string_equal(text_at(only, "name"), "e [50] a<b");
+  assert_string_equal(text_at(only, "unit"), "s");
+  assert_near(number_or(only, "value", 0), 1, 0);
+}
+
+static const char *shell(const char *script) {
+  char *output = NULL;
+  g_autoptr(GError) error = NULL;
+  if (!tool_run((const char *const[]){"sh", "-c", script, "sh", in_checkout(""),
+                                      in_build("sombench"), NULL},
+                NULL, &output, &error))
+    fail_test("%s", error->message);
+  return keep(output);
+}
+
+/* Whether the gate judges time well is for ci/measure-gate. Here the uncommitted edit is wrong. */
+static void the_gate_builds_both_trees_and_changes_neither(void **state) {
+  (void)state;
+  shell(
+      "mkdir -p tree/build && cp -r \"$1/impl\" \"$1/mk\" \"$1/Makefile\" \"$1/.gitignore\" tree "
+      "&& cp \"$2\" tree/build && cd tree && "
+      "git init -q && git add . && git -c user.name=t -c user.email=t@example.com commit -qm base");
+  write_file("e.yaml", "dataset: iris\n");
+  const char *gate = "unset SOMBENCH_WORKERS; WITHOUT='cuda opencl gl mpi' tree/build/sombench "
+                     "gate e.yaml --out out --threshold 1000 --base";
+  assert_contains(shell(keep(g_strconcat(gate, " HEAD", NULL))), "Interleaved runs");
+  json_t *base = json_array_get(cells_in("out/base"), 0),
+         *head = json_array_get(cells_in("out/head"), 0);
+  assert_true(json_array_size(member(head, "samples")) >= 20);
+  assert_true(json_equal(member(base, "pairing"), member(head, "pairing")));
+  assert_contains(sombench("compare out/base out/head").out, "threshold is 5%");
+
+  shell("sed -i 's/sum\\[dims\\] += weight/sum[dims] += 1/' tree/impl/serial/batch.c");
+  const char *output = shell(keep(g_strconcat(gate, " HEAD; echo exit $?", NULL)));
+  assert_contains(output, "wrong update");
+  assert_contains(output, "exit 1");
+  assert_string_equal(shell("cd tree && git status --porcelain && git stash list"),
+                      "M impl/serial/batch.c");
+  assert_contains(shell(keep(g_strconcat(gate, " nowhere 2>&1; echo exit $?", NULL))), "exit 2");
+}
+
+static void on_a_card(json_t *line, const char *name, double seconds) {
+  set_seconds(line, seconds);
+  set_text(member(line, "provenance"), "gpu", name);
+  set_text(member(line, "facts"), "device", name);
+  set_text(line, "driver", name);
+}
+
+static void on_the_old_card(json_t *line) {
+  on_a_card(line, "Old", 3);
+}
+
+static void on_the_new_card(json_t *line) {
+  on_a_card(line, "New", 2);
+}
+
+/* Ten epochs of 150 x 4 on 100 nodes are 2.4e6 operations and 2.448e6 bytes. */
+static void machines_are_compared_with_each_other_and_their_ceilings(void **state) {
+  (void)state;
+  make_folder_of("old", "dataset: iris\nvariants: cublas\n", on_the_old_card);
+  make_folder_of("new", "dataset: iris\nvariants: cublas\n", on_the_new_card);
+  json_t *run = keep_json(json_load_file("new/run.json", 0, NULL));
+  json_object_set_new(run, "ceilings",
+                      json_pack("[{s:s,s:f,s:f}]", "gpu", "New", "bytes_a_second", 12.24e6,
+                                "flops_a_second", 2.4e6));
+  json_dump_file(run, "new/run.json", 0);
+  assert_exit(sombench("report old new --out out"), 0);
+  const char *report = read_file("out/report.md");
+  assert_contains(report, "gain |\n|---|--:|\n| cublas (measured on New) | 1.50 ±0.3% |");
+  assert_contains(report, "bandwidth |\n|---|--:|\n| cublas (measured on New) | 10.0 ±0.3% |");
+  assert_contains(report, "arithmetic |\n|---|--:|\n| cublas (measured on New) | 50.0 ±0.3% |");
+  assert_contains(report, "it differs from Old in: driver.");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      scratch_test(welch_matches_scipy),
+      scratch_test(the_sign_test_matches_scipy),
+      scratch_test(a_change_needs_both_size_and_confidence),
+      scratch_test(verdicts_and_exit_codes),
+      scratch_test(other_hardware_is_refused_by_name),
+      scratch_test(files_for_ci),
+      scratch_test(the_gate_builds_both_trees_and_changes_neither),
+      scratch_test(machines_are_compared_with_each_other_and_their_ceilings)};
+  return cmocka_run_group_tests_name("compare", tests, NULL, NULL) != 0;
+}
