@@ -1,5 +1,5 @@
 # A line for each column: dashed if published, dotted if projected.
-set xlabel x_label
+set xlabel x_label offset 0, 0.6
 set ylabel y_label
 if (log_y) { set logscale y } else { set yrange [0:*] }
 if (log_x) {

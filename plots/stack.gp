@@ -1,5 +1,5 @@
 # A bar for each row, with its columns stacked.
-set xlabel x_label
+set xlabel x_label offset 0, 0.6
 set ylabel y_label
 set xrange [-0.6:|names| - 0.4]
 set yrange [0:*]

@@ -40,9 +40,12 @@ static table *map_figure(const composer *self, const char *id, const json_t *gro
       if (!text_is(line, "status", "ok") || !member(line, "drawing"))
         continue;
       json_t *drawing = json_copy(member(line, "drawing"));
-      json_object_set_new(
-          drawing, "title",
-          json_sprintf("%s: %s", text_at(point, "name"), text_at(of.series, "label")));
+      json_object_set_new(drawing, "title",
+                          json_sprintf("%s: %s",
+                                       json_array_size(self->all->machines) > 1
+                                           ? text_at(of.machine, "name")
+                                           : text_at(point, "name"),
+                                       text_at(of.series, "label")));
       json_array_append_new(drawings, drawing);
       g_autofree char *data = format_data(member(line, "data"));
       table_add_note(caption, "Measured on %s.", data);
