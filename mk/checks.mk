@@ -39,6 +39,7 @@ format:
 lint:
 	@clang-format --dry-run --Werror $(CODE)
 	shellcheck $(SCRIPTS)
+	$(if $(shell command -v actionlint),actionlint -config-file ci/actionlint.yaml ci/workflow.yml)
 	$(if $(PYTHON),ruff check $(PYTHON) && mypy --strict $(filter-out %_test.py,$(PYTHON)))
 	$(MAKE) --no-print-directory BUILD=$(LINT) WERROR=1 CUDA_ARCH=$(firstword $(NVCC_ARCHS)) tidy
 

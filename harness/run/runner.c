@@ -33,7 +33,8 @@ static bool is_news(const json_t *line, const json_t *stored) {
 
 static void end_trial(runner *self, trial *subject, outcome result, const GError *reason) {
   g_ptr_array_remove(self->open, subject);
-  if (!(result == OUTCOME_STOPPED && process_interrupted()) && !self->fatal) {
+  /* Ctrl-C also reaches a compiler, whose failure then says nothing about the cell. */
+  if ((result == OUTCOME_OK || !process_interrupted()) && !self->fatal) {
     line_close(subject->line, result, reason);
     if (is_news(subject->line, stored_line(self, subject)))
       store_append(self->results, subject->line, &self->fatal);

@@ -172,6 +172,21 @@ static void a_missing_variant_is_skipped_unless_required(void **state) {
   assert_contains(text_at(find_item(listed, "name", "cublas"), "reason"), "not built");
 }
 
+static void opencl_takes_the_finest_memory_of_the_platform_named(void **state) {
+  (void)state;
+  if (!g_file_test(in_build("worker-opencl"), G_FILE_TEST_EXISTS))
+    skip();
+  write_file("e.yaml", "dataset: iris\nsom: {algorithm: online, steps: 9}\nrepeats: 1\n"
+                       "variants: {name: opencl-svm, platform: [nowhere, pocl]}\n");
+  assert_exit(sombench("run e.yaml --out out"), 0);
+  assert_string_equal(statuses("out"), "skipped ok");
+  assert_contains(text_at(json_array_get(cells_in("out"), 0), "reason"),
+                  "a platform named nowhere");
+  json_t *cell = json_array_get(cells_in("out"), 1);
+  assert_string_equal(text_at(member(cell, "facts"), "memory"), "fine");
+  assert_true(number_in(member(member(cell, "phases"), "distance"), 0) > 0);
+}
+
 static void require_real_refuses_a_stand_in(void **state) {
   (void)state;
   write_file("e.yaml", "dataset: {name: bank, rows: 9}\nrepeats: 1\n");
@@ -217,6 +232,7 @@ int main(void) {
       scratch_test(kill_9_loses_no_finished_cell),
       scratch_test(max_time_stops_and_reports),
       scratch_test(a_missing_variant_is_skipped_unless_required),
+      scratch_test(opencl_takes_the_finest_memory_of_the_platform_named),
       scratch_test(require_real_refuses_a_stand_in),
       scratch_test(shards_cover_the_cells_once_and_merge),
       scratch_test(build_flags_reach_the_worker)};
