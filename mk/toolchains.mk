@@ -24,9 +24,9 @@ CUDA_HOME ?= $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
 NVCC_ARCHS := $(shell $(NVCC) --list-gpu-arch | sed 's/compute_//' | awk '$$1 >= 75' | sort -n)
 LOCAL_ARCHS := $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | tr -d .)
 CUDA_ARCH ?= $(or $(filter $(LOCAL_ARCHS),$(NVCC_ARCHS)),$(NVCC_ARCHS))
-CUDA_TARGETS = $(foreach arch,$(CUDA_ARCH),-gencode=arch=compute_$(arch),code=sm_$(arch)) \
-  -gencode=arch=compute_$(lastword $(CUDA_ARCH)),code=compute_$(lastword $(CUDA_ARCH))
-CUDA_FLAGS = -std=c++17 $(NVCCFLAGS) $(CUDA_TARGETS)
+cuda_flags = -std=c++17 $(NVCCFLAGS) $(foreach arch,$(1),-gencode=arch=compute_$(arch),code=sm_$(arch)) \
+  -gencode=arch=compute_$(lastword $(1)),code=compute_$(lastword $(1))
+CUDA_FLAGS = $(call cuda_flags,$(CUDA_ARCH))
 CUDA_COMPILER = nvcc $(NVCC_VERSION)
 CUDA_INCLUDES = $(if $(filter-out /usr,$(CUDA_HOME)),-isystem $(CUDA_HOME)/include)
 CUDA_LIBRARIES = -L$(CUDA_HOME)/lib64 -Wl,-rpath,$(CUDA_HOME)/lib64 -lcublas -lcudart_static \

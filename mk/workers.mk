@@ -46,6 +46,9 @@ CUDA_ENGINES = $(call objects_in,cuda cuda_naive cublas)
 OBJECTS_cuda = $(CUDA_ENGINES) $(call objects_in,dp_hyperq)
 $(OBJECTS_cuda): EXTRA = $(CUDA_INCLUDES)
 # Device-side launches need relocatable code, and a device link for the same architectures.
+# Only a Tegra's own toolkit has the device runtime for its 87 and 88.
+$(call objects,impl/dp_hyperq/kernels.cu) $(BUILD)/obj/device-link.o: private \
+  CUDA_FLAGS = $(call cuda_flags,$(or $(filter-out 87 88,$(CUDA_ARCH)),$(CUDA_ARCH)))
 $(call objects,impl/dp_hyperq/kernels.cu): NVCC_EXTRA = -rdc=true
 $(BUILD)/obj/device-link.o: $(call objects,impl/dp_hyperq/kernels.cu)
 	$(call say,nvcc,$@)
