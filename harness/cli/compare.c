@@ -12,11 +12,20 @@ const option threshold_flags[] = {
 static const option flags_of_compare[] = {
     {"out", OPTION_PATH, .help = "Write summary.md, junit.xml and benchmark.json here."}, {0}};
 
-static bool same_cores(const store *base, const store *head, GError **error) {
-  int64_t before = integer_at(base->run, "cores"), after = integer_at(head->run, "cores");
-  return before == after ||
-         fail(error, "different hardware: the base has %" PRId64 " cores and the head %" PRId64,
-              before, after);
+/* Each pair of cells is checked too, since a resumed folder can hold several machines'. */
+static bool same_host(const store *base, const store *head, GError **error) {
+  static const char *const parts[] = {"cpu", "cores", "gpu"};
+  g_autoptr(GString) differences = g_string_new("");
+  for (size_t index = 0; index < G_N_ELEMENTS(parts); index++) {
+    g_autofree char *before = value_text(member(base->run, parts[index]));
+    g_autofree char *after = value_text(member(head->run, parts[index]));
+    if (strcmp(before, after) != 0)
+      g_string_append_printf(differences, "%s: %s in the base, %s in the head; ", parts[index],
+                             *before ? before : "none", *after ? after : "none");
+  }
+  return differences->len == 0 ||
+         fail(error, "different hardware: %suse `sombench report BASE HEAD` to compare machines",
+              differences->str);
 }
 
 exit_code command_compare(char ***arguments, GError **error) {
@@ -30,14 +39,13 @@ exit_code command_compare(char ***arguments, GError **error) {
   }
   g_autoptr(store) base = store_read((*arguments)[1], error);
   g_autoptr(store) head = base ? store_read((*arguments)[2], error) : NULL;
-  if (!head)
+  if (!head || !same_host(base, head, error))
     return EXIT_BAD_INPUT;
   json_t *experiments = array_at(base->run, "experiments");
   json_array_extend(experiments, member(head->run, "experiments"));
   g_autoptr(comparison) found = compare_cells(base->cells, head->cells, experiments,
                                               number_or(flags, "threshold", NAN) / 100, error);
-  if (!found || !same_cores(base, head, error) ||
-      !comparison_publish(found, text_or(flags, "out", NULL), error))
+  if (!found || !comparison_publish(found, text_or(flags, "out", NULL), error))
     return EXIT_BAD_INPUT;
   return comparison_exit_code(found);
 }

@@ -30,11 +30,8 @@ static outcome open_side(const gate *self, contest *match, int side, const char 
   pool *workers = side_of(self, side)->workers;
   process *worker = NULL;
   const json_t *description = NULL;
-  /* A cell that the head cannot run says so without waiting for the base to build. */
-  outcome result = side && match->results[0] != OUTCOME_OK
-                       ? OUTCOME_SKIPPED
-                       : pool_acquire(workers, cell->variant, cell->params, &worker, &description,
-                                      &match->reasons[side]);
+  outcome result = pool_acquire(workers, cell->variant, cell->params, &worker, &description,
+                                &match->reasons[side]);
   trial *own = match->trials[side] = g_new(trial, 1);
   *own = (trial){.cell = cell,
                  .data = match->data,
@@ -105,22 +102,23 @@ static change_verdict verdict_so_far(const gate *self, const contest *match, siz
                      &found);
 }
 
-/* A side that the other's trouble stopped before it had a time has nothing to report. A head that
- * is new is measured alone. */
+/* A side that has no partner is timed by itself, so that the cell shows as new or as missing. */
+static void time_alone(const gate *self, contest *match, int side) {
+  trial *own = match->trials[side];
+  const json_t *description = NULL;
+  outcome *result = &match->results[side];
+  *result = pool_acquire(side_of(self, side)->workers, match->cell.variant, match->cell.params,
+                         &own->subject->worker, &description, &match->reasons[side]);
+  for (int run = 0; run < match->cell.repeats && *result == OUTCOME_OK; run++)
+    *result = trial_repeat(own, &match->reasons[side]);
+}
+
 static void close_contest(const gate *self, contest *match) {
-  trial *head = match->trials[0];
-  if (match->results[0] == OUTCOME_OK && json_array_size(member(head->line, "samples")) == 0) {
-    const json_t *description = NULL;
-    match->results[0] = pool_acquire(self->head.workers, match->cell.variant, match->cell.params,
-                                     &head->subject->worker, &description, &match->reasons[0]);
-    for (int run = 0; run < match->cell.repeats && match->results[0] == OUTCOME_OK; run++)
-      match->results[0] = trial_repeat(head, &match->reasons[0]);
-  }
   for (int side = 0; side < SIDES; side++) {
     json_t *line = match->trials[side]->line;
-    bool timeless =
-        match->results[side] == OUTCOME_OK && json_array_size(member(line, "samples")) == 0;
-    line_close(line, timeless ? OUTCOME_SKIPPED : match->results[side], match->reasons[side]);
+    if (match->results[side] == OUTCOME_OK && json_array_size(member(line, "samples")) == 0)
+      time_alone(self, match, side);
+    line_close(line, match->results[side], match->reasons[side]);
     json_object_set(side_of(self, side)->lines, match->cell.key, line);
     g_clear_error(&match->reasons[side]);
     trial_free(match->trials[side]);

@@ -95,6 +95,8 @@ static void other_hardware_is_refused_by_name(void **state) {
   finished result = compare_with("{\"provenance\": {\"cpu\": \"A\", \"gpu\": \"H200\"}}", "");
   assert_exit(result, 2);
   assert_contains(result.err, "the GPU is none in the base and H200 in the head");
+  write_file("head/run.json", "{\"format\": 1, \"cores\": 8}");
+  assert_contains(sombench("compare base head").err, "cores: none in the base, 8 in the head");
 }
 
 static void files_for_ci(void **state) {
@@ -145,6 +147,8 @@ static void the_gate_builds_both_trees_and_changes_neither(void **state) {
   assert_contains(output, "exit 1");
   assert_string_equal(shell("cd tree && git status --porcelain && git stash list"),
                       "M impl/serial/batch.c");
+  shell("sed -i '/{&som_serial/d' tree/impl/registry/registry.c");
+  assert_contains(shell(keep(g_strconcat(gate, " HEAD; echo exit $?", NULL))), "missing");
   assert_contains(shell(keep(g_strconcat(gate, " nowhere 2>&1; echo exit $?", NULL))), "exit 2");
 }
 
