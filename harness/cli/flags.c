@@ -27,10 +27,10 @@ static void add_flag(GOptionGroup *group, const option *key, GPtrArray *strings)
   bool bare = key->type == OPTION_FLAG;
   g_autofree char *takes = option_describe(key);
   char *name = g_strdelimit(g_strdup(key->name), "_", '-');
-  bool obvious = bare || key->type == OPTION_TEXT;
-  char *help = g_strdup_printf("%s%s%s%s%s%s", key->help, obvious ? "" : " Takes ",
-                               obvious ? "" : takes, key->fallback && !bare ? "; default " : "",
-                               key->fallback && !bare ? key->fallback : "", obvious ? "" : ".");
+  bool obvious = bare || key->type == OPTION_TEXT || (key->type == OPTION_PATH && !key->choices);
+  char *help =
+      g_strconcat(key->help, obvious ? "" : " Takes ", obvious ? "" : takes, obvious ? "" : ".",
+                  key->fallback && !bare ? " Default: " : NULL, key->fallback, NULL);
   g_ptr_array_add(strings, name);
   g_ptr_array_add(strings, help);
   /* As file names, values come through in the bytes that were typed, whatever the locale. */

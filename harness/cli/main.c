@@ -2,6 +2,7 @@
 #include "harness/experiment/keys.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <stdio.h>
 
 static const struct {
@@ -55,6 +56,7 @@ static exit_code dispatch(char ***arguments, GError **error) {
 }
 
 int main(int count, char **given) {
+  setlocale(LC_CTYPE, ""); /* for --help; numbers keep their decimal point */
   g_auto(GStrv) arguments = g_strdupv(given + (count > 0));
   g_autoptr(GError) error = NULL;
   exit_code code = dispatch(&arguments, &error);

@@ -16,7 +16,7 @@ enum { PROBED_STEPS = 3 };
 static const option flags_of_train[] = {
     {"out", OPTION_PATH, .help = "Writes this prefix with .wts, .bm and .umx."},
     {"json", OPTION_FLAG, .help = "Print the summary as one JSON object."},
-    {"variant", OPTION_TEXT, "serial", .help = "The variant to train with; serial by default."},
+    {"variant", OPTION_TEXT, "serial", .help = "The variant to train with."},
     {"set", OPTION_TEXT, .help = "OPTION=VALUE for the variant. May be repeated.", .list = true},
     {0}};
 
