@@ -4,6 +4,7 @@
 #define HARNESS_CLI_COMMANDS_H
 
 #include "harness/experiment/plan.h"
+#include "harness/run/pool.h"
 
 exit_code command_run(char ***arguments, GError **error);
 exit_code command_report(char ***arguments, GError **error);
@@ -19,6 +20,9 @@ json_t *parse_flags(char ***arguments, const char *operands, option_tables table
 
 /* Flags that several commands take. */
 extern const option worker_flags[], selection_flags[], threshold_flags[];
+
+/* The pool that `worker_flags` ask for. */
+pool *pool_from_flags(const json_t *flags, GError **error);
 
 /* Plans the files into `planned`, and returns the cells that `flags` choose, which it still owns.
  */

@@ -6,6 +6,10 @@ const option worker_flags[] = {
      .help = "The command that starts MPI ranks, with {ranks} for their number."},
     {0}};
 
+pool *pool_from_flags(const json_t *flags, GError **error) {
+  return pool_new((int)integer_at(flags, "device"), text_or(flags, "launcher", NULL), error);
+}
+
 typedef struct {
   option_tables tables;
   json_t *values;

@@ -45,8 +45,7 @@ static exit_code conclude(const gate *finished, const plan *planned, const json_
       notice_once("%s is required, and was skipped: %s", text_at(line, "variant"),
                   text_at(line, "reason"));
       code = EXIT_FAILED;
-    } else if (code == EXIT_FINE && !text_is(base, "status", "ok") &&
-               !text_is(base, "status", "skipped")) {
+    } else if (code == EXIT_FINE && line_is_broken(base)) {
       notice_once("inconclusive: the base failed: %s", text_at(base, "reason"));
       code = EXIT_INCONCLUSIVE;
     }
@@ -87,14 +86,13 @@ exit_code command_gate(char ***arguments, GError **error) {
   g_autoptr(GPtrArray) cells = select_cells(planned, *arguments + 1, flags, error);
   g_autofree char *commit = NULL,
                   *tree = cells ? export_revision(text_at(flags, "base"), &commit, error) : NULL;
-  int device = (int)integer_at(flags, "device");
-  const char *launcher = text_or(flags, "launcher", NULL);
-  pool *head_workers = tree ? pool_new(device, launcher, error) : NULL;
+  pool *head_workers = tree ? pool_from_flags(flags, error) : NULL;
   if (!head_workers)
     return EXIT_BAD_INPUT;
-  pool *base_workers = pool_new(device, launcher, NULL);
+  pool *base_workers = pool_from_flags(flags, NULL);
   pool_use_tree(base_workers, tree);
-  g_autoptr(json_t) head_host = host_describe(device), base_host = json_copy(head_host);
+  g_autoptr(json_t) head_host = host_describe((int)integer_at(flags, "device")),
+                    base_host = json_copy(head_host);
   g_autoptr(json_t) head_lines = json_object(), base_lines = json_object();
   json_object_set_new(base_host, "commit", json_stringn(commit, 12));
   gate self = {{base_workers, base_host, base_lines},

@@ -64,7 +64,7 @@ static exit_code measure(const plan *planned, const GPtrArray *cells, const json
   process_watch(som_clock() + number_or(flags, "max_time", INFINITY));
   int device = (int)integer_at(flags, "device");
   g_autoptr(json_t) host = host_describe(device);
-  pool *workers = pool_new(device, text_or(flags, "launcher", NULL), error);
+  pool *workers = pool_from_flags(flags, error);
   if (!workers)
     return EXIT_BAD_INPUT;
   g_autoptr(store) results = store_open(text_at(flags, "out"), error);

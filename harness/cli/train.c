@@ -11,8 +11,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { PROBED_STEPS = 3 };
-
 static const option flags_of_train[] = {
     {"out", OPTION_PATH, .help = "Writes this prefix with .wts, .bm and .umx."},
     {"json", OPTION_FLAG, .help = "Print the summary as one JSON object."},
@@ -82,7 +80,7 @@ static bool save(const order *self, const training *subject, const run_result *r
   if (!somoclu_write(prefix, subject->config.grid, &result->codebook->data, bmus, data->rows,
                      error))
     return false;
-  double seconds = result->upload + result->prepare + result->steps + result->download;
+  double seconds = run_result_seconds(result);
   bool real = flag_at(self->data->about, "real");
   g_autoptr(json_t) summary =
       json_pack("{s:I,s:I,s:f,s:f,s:f,s:s,s:s,s:b}", "rows", (json_int_t)data->rows, "dims",
@@ -112,7 +110,7 @@ static exit_code train(const order *self, pool *workers, const char *scratch, GE
   g_auto(run_result) result = {0};
   if (subject) {
     run_request request = {self->data->matrix->data.rows, subject->length, INFINITY, false,
-                           PROBED_STEPS};
+                           CHECKED_STEPS};
     ran = training_run(subject, request, &result, error);
   }
   if (subject && ran == OUTCOME_OK)
@@ -141,9 +139,7 @@ exit_code command_train(char ***arguments, GError **error) {
                                  ? gather_params(flags, source, chosen, error)
                                  : NULL;
   g_autoptr(dataset) data = params ? dataset_load(params, error) : NULL;
-  pool *workers =
-      data ? pool_new((int)integer_at(flags, "device"), text_or(flags, "launcher", NULL), error)
-           : NULL;
+  pool *workers = data ? pool_from_flags(flags, error) : NULL;
   if (!workers)
     return EXIT_BAD_INPUT;
   process_watch(INFINITY);

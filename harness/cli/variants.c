@@ -40,9 +40,7 @@ exit_code command_variants(char ***arguments, GError **error) {
       parse_flags(arguments, "", TABLES(flags_of_variants, worker_flags), error);
   if (flags && (*arguments)[1])
     fail(error, "sombench variants takes no operand, and was given \"%s\"", (*arguments)[1]);
-  pool *workers =
-      *error ? NULL
-             : pool_new((int)integer_at(flags, "device"), text_or(flags, "launcher", NULL), error);
+  pool *workers = *error ? NULL : pool_from_flags(flags, error);
   if (!workers)
     return EXIT_BAD_INPUT;
   g_autoptr(json_t) all = json_array();

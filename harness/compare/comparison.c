@@ -1,5 +1,6 @@
 #include "harness/compare/comparison.h"
 
+#include "harness/run/store.h"
 #include "harness/stats/samples.h"
 #include "harness/verify/quality.h"
 
@@ -111,7 +112,7 @@ static void add_finding(comparison *self, const json_t *base, const json_t *head
                         const json_t *index) {
   const json_t *either = head ? head : base, *known = member(index, text_at(either, "key"));
   cell_finding finding = {.base = if_ok(base), .head = if_ok(head)};
-  bool broken = head && !finding.head && !text_is(head, "status", "skipped");
+  bool broken = line_is_broken(head);
   if (!finding.base && !finding.head && !broken)
     return;
   finding.name = known ? g_strdup(text_at(known, "name"))

@@ -52,8 +52,7 @@ bool dataset_inspect(const json_t *settings, dataset_shape *shape, GError **erro
     if (!source)
       return false;
     const som_data *data = &source->data;
-    *shape = (dataset_shape){data->rows, data->dims,   data->rows,
-                             data->dims, .real = true, .sparse = data->row_starts != NULL};
+    *shape = (dataset_shape){data->rows, data->dims, data->rows, data->dims, .real = true};
     return true;
   }
   const char *generator = text_or(entry, "generator", NULL);
@@ -68,7 +67,7 @@ bool dataset_inspect(const json_t *settings, dataset_shape *shape, GError **erro
                            .dims = positions->len,
                            .most_rows = INT32_MAX,
                            .most_dims = picked ? positions->len : generator_most_dims(generator),
-                           .sparse = generator_is_sparse(generator) && !picked,
+
                            .lacks_real_file = member(entry, "files") != NULL};
   return true;
 }

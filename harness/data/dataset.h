@@ -7,7 +7,7 @@
 typedef struct {
   int64_t rows, dims;           /* when the settings name none */
   int64_t most_rows, most_dims; /* a generator can go beyond its usual size */
-  bool real, sparse;
+  bool real;
   bool lacks_real_file; /* a stand-in for a file that the user could supply */
 } dataset_shape;
 

@@ -178,10 +178,6 @@ int64_t generator_most_dims(const char *name) {
   return find_generator(name)->most_dims;
 }
 
-bool generator_is_sparse(const char *name) {
-  return !find_generator(name)->fill_row;
-}
-
 matrix *generate(const char *name, int64_t rows, int64_t dims, uint64_t seed, GError **error) {
   const generator *chosen = find_generator(name);
   if (!chosen->fill_row)

@@ -2,6 +2,7 @@
 
 #include "harness/report/ceilings.h"
 #include "harness/report/projection.h"
+#include "harness/run/store.h"
 #include "harness/stats/samples.h"
 
 figure figure_absent(const char *reason) {
@@ -108,7 +109,7 @@ static figure stored_figure(column of, const json_t *point, const char *metric) 
     const json_t *line = line_of(of, key);
     if (!text_is(line, "status", "ok")) {
       figure missing = figure_absent(text_or(line, "reason", "not run yet"));
-      missing.failed = line && !text_is(line, "status", "skipped");
+      missing.failed = line_is_broken(line);
       return missing;
     }
     double quality = number_or(line, metric, NAN);

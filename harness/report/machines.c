@@ -7,18 +7,13 @@ static void add_parts(json_t *facts, const char *name, const char *text) {
 }
 
 /* From the cells themselves: a resumed folder may hold several builds. */
-static json_t *gather(const json_t *machine, bool sources) {
+static json_t *gather(const json_t *machine) {
   json_t *facts = json_object();
-  if (!sources)
-    add_text_once(facts, "CPU", text_at(machine, "cpu"));
+  add_text_once(facts, "CPU", text_at(machine, "cpu"));
   each_member (key, line, member(machine, "cells")) {
     const json_t *provenance = member(line, "provenance");
     if (!text_is(line, "status", "ok"))
       continue;
-    if (sources) {
-      json_object_set(facts, key, member(provenance, "sources"));
-      continue;
-    }
     add_parts(facts, "driver", text_at(line, "driver"));
     add_parts(facts, "compilers", text_at(provenance, "compiler"));
     add_parts(facts, "flags", text_at(provenance, "flags"));
@@ -35,20 +30,24 @@ static bool holds_all(const json_t *array, const json_t *texts) {
   return true;
 }
 
+static const json_t *sources_of(const json_t *line) {
+  return text_is(line, "status", "ok") ? member(member(line, "provenance"), "sources") : NULL;
+}
+
 static void add_differences(GArray *page, const json_t *first, const json_t *machine,
                             json_t *facts) {
-  g_autoptr(json_t) first_facts = gather(first, false), names = json_copy(facts);
+  g_autoptr(json_t) first_facts = gather(first), names = json_copy(facts);
   json_object_update(names, first_facts);
   g_autoptr(GString) differing = g_string_new("");
   each_member (name, unused, names)
     if (!holds_all(member(facts, name), member(first_facts, name)) ||
         !holds_all(member(first_facts, name), member(facts, name)))
       append_item(differing, ", ", name);
-  g_autoptr(json_t) sources = gather(machine, true), first_sources = gather(first, true);
   int shared = 0, changed = 0;
-  each_member (key, hash, sources) {
-    shared += member(first_sources, key) != NULL;
-    changed += member(first_sources, key) && !json_equal(hash, member(first_sources, key));
+  each_member (key, line, member(machine, "cells")) {
+    const json_t *own = sources_of(line), *other = sources_of(member(member(first, "cells"), key));
+    shared += own && other;
+    changed += own && other && !json_equal(own, other);
   }
   page_add_text(page, BLOCK_PARAGRAPH, 0,
                 "Besides its GPU, it differs from %s in: %s. Of the %d cells that both ran, %d are "
@@ -61,7 +60,7 @@ void add_machines(GArray *page, const json_t *machines) {
   page_add_text(page, BLOCK_HEADING, 2, "Machines");
   each_item (machine, machines) {
     page_add_text(page, BLOCK_HEADING, 3, "%s", text_at(machine, "name"));
-    g_autoptr(json_t) facts = gather(machine, false);
+    g_autoptr(json_t) facts = gather(machine);
     each_member (name, values, facts) {
       g_autofree char *listed = join_texts(values, "; ");
       page_add_text(page, BLOCK_ITEM, 0, "%s: %s", name, listed);

@@ -13,6 +13,11 @@ typedef struct {
   int log;       /* open and locked while a run writes; otherwise -1 */
 } store;
 
+/* Whether there is a line, and its cell failed or timed out. */
+static inline bool line_is_broken(const json_t *line) {
+  return line && !text_is(line, "status", "ok") && !text_is(line, "status", "skipped");
+}
+
 store *store_read(const char *folder, GError **error);
 /* Creates the folder if need be, and keeps other runs out of it. */
 store *store_open(const char *folder, GError **error);

@@ -100,7 +100,7 @@ static bool read_times(run_result *result, double waited, GError **error) {
   result->prepare = number_or(seconds, "prepare", 0);
   result->steps = number_or(seconds, "steps", 0);
   result->download = number_or(seconds, "download", 0);
-  double total = result->upload + result->prepare + result->steps + result->download;
+  double total = run_result_seconds(result);
   return (result->steps > 0 && fmin(fmin(result->upload, result->prepare), result->download) >= 0 &&
           total <= 1.01 * waited) ||
          fail(error, "the worker's times are impossible: %g s in all, in a job that took %g s",

@@ -19,6 +19,9 @@ typedef struct {
   uint64_t seed;
 } training;
 
+/* What a checked run probes: the first step, a middle one and the last. */
+enum { CHECKED_STEPS = 3 };
+
 /* How much of the problem a run does: the first `rows`, and `steps` spread over the schedule. */
 typedef struct {
   int64_t rows, steps;
@@ -34,6 +37,10 @@ typedef struct {
   step_findings findings;
   json_t *probed; /* the steps that were checked */
 } run_result;
+
+static inline double run_result_seconds(const run_result *result) {
+  return result->upload + result->prepare + result->steps + result->download;
+}
 
 void run_result_clear(run_result *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(run_result, run_result_clear)

@@ -3,7 +3,7 @@
 #include "harness/run/host.h"
 #include "impl/core/data.h"
 
-enum { PROBED_STEPS = 3, MOST_DRAWN_POINTS = 4096 };
+enum { MOST_DRAWN_POINTS = 4096 };
 #define QE_AGREEMENT 0.02
 #define MOST_INEXACT_SHARE 0.01
 
@@ -79,7 +79,7 @@ outcome trial_warm_up(trial *self, GError **error) {
   if (ran != OUTCOME_OK)
     return ran;
   run_request request = self->sizes.timed;
-  request.probes = PROBED_STEPS;
+  request.probes = CHECKED_STEPS;
   g_auto(run_result) result = {0};
   ran = training_run(self->subject, request, &result, error);
   if (ran != OUTCOME_OK)
