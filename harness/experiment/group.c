@@ -46,6 +46,12 @@ static over_budget policy_for(const group *self, const json_t *point, const json
                                                      : OVER_BUDGET_EXTRAPOLATE;
 }
 
+static void raise_policy(planned_cell *cell, over_budget policy) {
+  if (policy == OVER_BUDGET_EXTRAPOLATE && variant_engine(cell->variant, cell->params)->adaptive)
+    policy = OVER_BUDGET_MEASURE;
+  cell->policy = MAX(cell->policy, policy);
+}
+
 /* The plan's cell with these parameters, made if this is the first group to ask for it. */
 static planned_cell *claim_cell(const group *self, const variant *chosen, json_t *params,
                                 const char *title) {
@@ -89,9 +95,12 @@ static json_t *cell_params(const group *self, const json_t *point, const json_t 
   settings_apply(params, member(entry, "som"));
   settings_apply(params, member(entry, "build"));
   settings_apply(params, member(series, "options"));
+  const variant *chosen = variant_find(text_at(series, "variant"), NULL);
+  variant_choose_engine(chosen, params);
   if (!complete(self, params, series, shape))
     return NULL;
-  if (integer_at(params, "gpus_per_rank") > 1 && text_is(params, "engine", "serial")) {
+  if (integer_at(params, "gpus_per_rank") > 1 &&
+      strcmp(variant_engine(chosen, params)->worker, "cpu") == 0) {
     document_fail(self->source, entry, self->error,
                   "\"gpus_per_rank\" needs an engine that runs on a GPU");
     return NULL;
@@ -121,7 +130,7 @@ static planned_cell *claim_shard(const group *self, const planned_cell *whole, c
   json_object_set(params, "share", json_true());
   g_autofree char *shard_title = g_strconcat(title, ", one shard", NULL);
   planned_cell *shard = claim_cell(self, whole->variant, params, shard_title);
-  shard->policy = MAX(shard->policy, OVER_BUDGET_EXTRAPOLATE);
+  raise_policy(shard, OVER_BUDGET_EXTRAPOLATE);
   return shard;
 }
 
@@ -136,7 +145,7 @@ static bool add_cell(const group *self, const json_t *point, json_t *series, jso
                                            seed ? ", seed " : "", seed ? seed : "", label);
   planned_cell *cell =
       claim_cell(self, variant_find(text_at(series, "variant"), NULL), params, title);
-  cell->policy = MAX(cell->policy, policy_for(self, point, entry));
+  raise_policy(cell, policy_for(self, point, entry));
   cell->keep_map |= map_is_drawn(self, point);
   cell->lacks_real_file = shape.lacks_real_file;
   if (!cell->reference)

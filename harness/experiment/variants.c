@@ -13,6 +13,41 @@ static const option no_options[] = {{0}};
 static const option naive_options[] = {CHUNK_ROWS, {0}};
 static const option cublas_options[] = {ZERO_COPY, CHUNK_ROWS, {0}};
 
+/* An engine's options have no default on `mpi`: one would enter the key of every mpi cell. */
+#define THREADS                                                                                    \
+  {                                                                                                \
+    "threads", OPTION_INTEGER, NULL,                                                               \
+        "Threads of `cpu-fast`; by default, as many as OpenMP offers.", BETWEEN(1, 4096)           \
+  }
+#define KERNEL_SET(fallback)                                                                       \
+  {                                                                                                \
+    "kernel_set", OPTION_CHOICE, fallback,                                                         \
+        "The vector instructions of `cpu-fast`; `auto` is the widest that the CPU has.",           \
+        .choices = "auto|avx512|avx2|portable"                                                     \
+  }
+#define FORM(fallback)                                                                             \
+  {                                                                                                \
+    "form", OPTION_CHOICE, fallback,                                                               \
+        "With `dense`, sparse data is expanded before the clock starts, and stays so.",            \
+        .choices = "auto|dense"                                                                    \
+  }
+#define SEARCH(fallback)                                                                           \
+  {                                                                                                \
+    "search", OPTION_CHOICE, fallback,                                                             \
+        "Forbid or force the pruning of nodes; `auto` prunes where that is faster.",               \
+        .choices = "auto|full|pruned"                                                              \
+  }
+#define TENSOR_PATH(fallback)                                                                      \
+  {                                                                                                \
+    "tensor_path", OPTION_CHOICE, fallback,                                                        \
+        "With `portable`, `cuda-fast` uses only instructions that every supported card has.",      \
+        .choices = "auto|portable"                                                                 \
+  }
+
+static const option cpu_fast_options[] = {
+    THREADS, KERNEL_SET("auto"), FORM("auto"), SEARCH("auto"), {0}};
+static const option cuda_fast_options[] = {FORM("auto"), SEARCH("auto"), TENSOR_PATH("auto"), {0}};
+
 #define RANKS                                                                                      \
   { "ranks", OPTION_INTEGER, "2", "MPI processes.", BETWEEN(1, 65536) }
 #define SHARE                                                                                      \
@@ -22,13 +57,19 @@ static const option cublas_options[] = {ZERO_COPY, CHUNK_ROWS, {0}};
   }
 
 static const option mpi_options[] = {
-    {"engine", OPTION_CHOICE, "serial", "The batch variant on each rank.",
-     .choices = "serial|cuda-naive|cublas"},
+    {"engine", OPTION_CHOICE, "cpu-fast",
+     "The batch variant on each rank. With `metric: manhattan`, the default is `serial`.",
+     .choices = "serial|cuda-naive|cublas|cpu-fast|cuda-fast"},
     RANKS,
     {"gpus_per_rank", OPTION_INTEGER, "1", "GPUs that one process drives.", BETWEEN(1, 16)},
     SHARE,
     ZERO_COPY,
     CHUNK_ROWS,
+    THREADS,
+    KERNEL_SET(NULL),
+    FORM(NULL),
+    SEARCH(NULL),
+    TENSOR_PATH(NULL),
     {0}};
 static const option mapreduce_options[] = {
     {"engine", OPTION_CHOICE, "serial", "What finds the BMUs.", .choices = "serial|cublas"},
@@ -68,6 +109,10 @@ const variant variants[] = {
     {"gl-shader", "gl", "fragment shaders, up to 4 columns", gl_options, .online = true},
     {"mpi", "mpi", "HPSOM across ranks and GPUs", mpi_options, .batch = true},
     {"mapreduce", "mpi", "the batch SOM on MR-MPI", mapreduce_options, .batch = true},
+    {"cpu-fast", "cpu", "vector kernels and exact pruning on every core", cpu_fast_options,
+     .batch = true, .by_products = true, .centred = true, .adaptive = true},
+    {"cuda-fast", "cuda", "tensor cores and exact pruning on one GPU", cuda_fast_options,
+     .batch = true, .by_products = true, .centred = true, .adaptive = true},
     {0}};
 
 const variant *variant_find(const char *name, GError **error) {
@@ -89,6 +134,12 @@ const option *variant_options(const char *name, GError **error) {
 
 const variant *variant_engine(const variant *self, const json_t *params) {
   return variant_find(text_or(params, "engine", self->name), NULL);
+}
+
+void variant_choose_engine(const variant *self, json_t *params) {
+  if (option_lookup(TABLES(self->options), "engine") && !member(params, "engine") &&
+      text_is(params, "metric", "manhattan"))
+    set_text(params, "engine", "serial");
 }
 
 int64_t worker_count(const json_t *params) {

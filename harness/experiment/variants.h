@@ -11,6 +11,8 @@ typedef struct {
   const option *options;
   bool batch, online;
   bool by_products; /* finds distances by matrix products, which have their own error bound */
+  bool centred;     /* on dense input, that bound is taken about the data's mean */
+  bool adaptive;    /* an epoch's work depends on those before it, so only whole runs are timed */
   bool scales_rows; /* its time is proportional to the rows, so a few of them predict the rest */
 } variant;
 
@@ -21,6 +23,8 @@ const option *variant_options(const char *name, GError **error);
 
 /* The variant that finds the BMUs: itself, or the `engine` of its parameters. */
 const variant *variant_engine(const variant *self, const json_t *params);
+/* Before the defaults are filled in: names `serial` where the default engine lacks the metric. */
+void variant_choose_engine(const variant *self, json_t *params);
 /* Ranks times GPUs to a rank; 0 for a variant that has no ranks. */
 int64_t worker_count(const json_t *params);
 

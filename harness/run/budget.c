@@ -85,6 +85,9 @@ outcome size_runs(const planned_cell *cell, const training *subject, run_sizes *
   bool cheap = step / row_factor(subject, sizes->timed) < PROFILE_SECONDS;
   sizes->profile = sizes->timed;
   sizes->profile.phases = true;
+  sizes->profile_runs = 1;
+  if (subject->engine->adaptive)
+    return OUTCOME_OK;
   sizes->profile.steps =
       clamped(PROFILE_SECONDS / step, cheap ? LEAST_STEPS : 1, sizes->timed.steps);
   sizes->profile_runs = cheap ? MIN(cell->repeats, MOST_PROFILE_RUNS) : 1;

@@ -7,7 +7,7 @@
 
 typedef struct {
   run_request timed;   /* the whole problem, or the part from which it is extrapolated */
-  run_request profile; /* a short run that takes phase times */
+  run_request profile; /* takes phase times; short, unless the variant is adaptive */
   int profile_runs;
 } run_sizes;
 

@@ -97,7 +97,7 @@ training *training_new(const pool *workers, process *worker, const variant *chos
                      .worker = worker,
                      .job = pool_request(workers, "train", chosen, params),
                      .folder = g_strdup_printf("%s/training-%d", scratch, ++made),
-                     .by_products = variant_engine(chosen, params)->by_products,
+                     .engine = variant_engine(chosen, params),
                      .seed = integer_at(params, "seed")};
   self->length = oracle_length(&self->config, data->matrix->data.rows);
   json_object_set_new(self->job, "map",

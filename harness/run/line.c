@@ -10,7 +10,7 @@ json_t *line_new(const planned_cell *cell, const dataset *data, const json_t *ho
                 "cpu", member(host, "cpu"), "gpu", member(host, "gpu"), "device",
                 member(member(description, "facts"), "device"));
   json_t *about = json_copy(data->about);
-  set_text(about, "form", "dense"); /* every variant so far expands sparse data before it starts */
+  set_text(about, "form", "dense"); /* unless its checked run says otherwise */
   g_autoptr(GDateTime) now = g_date_time_new_now_utc();
   g_autofree char *time = g_date_time_format(now, "%FT%TZ");
   return json_pack("{s:s,s:s,s:O,s:o,s:n,s:n,s:[],s:[],s:n,s:n,s:{},s:o,s:O*,s:O*,s:s}", "key",

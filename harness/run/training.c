@@ -85,7 +85,11 @@ static bool judge(const training *self, run_request request, run_result *result,
     return false;
   som_data data = self->data->matrix->data;
   data.rows = request.rows;
-  step_rules rules = {&self->config, &data, {0}, self->by_products, self->seed};
+  step_rules rules = {.config = &self->config,
+                      .data = &data,
+                      .by_products = self->engine->by_products,
+                      .centred = self->engine->centred && !result->sparse,
+                      .seed = self->seed};
   if (self->order)
     rules.order = (som_order){(const int64_t *)self->order->data, self->order->len};
   each_item (index, result->probed)
@@ -107,6 +111,14 @@ static bool read_times(run_result *result, double waited, GError **error) {
               total, waited);
 }
 
+static bool read_form(const training *self, run_result *result, GError **error) {
+  result->sparse = text_is(result->reply, "form", "sparse");
+  return !result->sparse ||
+         (self->data->matrix->data.row_starts &&
+          !text_is(member(self->job, "options"), "form", "dense")) ||
+         fail(error, "the worker trained on sparse data, where dense was asked for");
+}
+
 outcome training_run(const training *self, run_request request, run_result *result,
                      GError **error) {
   run_result_clear(result);
@@ -121,7 +133,8 @@ outcome training_run(const training *self, run_request request, run_result *resu
   outcome answered = process_ask(self->worker, job, request.timeout, &result->reply, error);
   if (answered != OUTCOME_OK)
     return answered;
-  return read_times(result, som_clock() - start, error) && judge(self, request, result, error)
+  return read_times(result, som_clock() - start, error) && read_form(self, result, error) &&
+                 judge(self, request, result, error)
              ? OUTCOME_OK
              : OUTCOME_FAILED;
 }

@@ -15,7 +15,7 @@ typedef struct {
   char *folder;
   matrix *first_codebook;
   GArray *order;
-  bool by_products;
+  const variant *engine;
   uint64_t seed;
 } training;
 
@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
   double upload, prepare, steps, download;
   json_t *reply;
+  bool sparse; /* the form in which the variant was handed the data */
   matrix *codebook;
   step_findings findings;
   json_t *probed; /* the steps that were checked */

@@ -71,6 +71,7 @@ static void record_checks(trial *self, const run_result *result) {
                                 (json_int_t)findings->rows, "inexact_share", inexact,
                                 "update_error", findings->update_error));
   json_object_set_new(self->line, "imprecise", json_boolean(inexact > MOST_INEXACT_SHARE));
+  set_text(member(self->line, "data"), "form", result->sparse ? "sparse" : "dense");
   json_object_set(self->line, "facts", member(result->reply, "facts"));
 }
 

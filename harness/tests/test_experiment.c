@@ -144,6 +144,21 @@ static void weak_scaling_and_projection_set_the_rows(void **state) {
   assert_int_equal(integer_at(cell_at(planned, 1)->params, "ranks"), 1);
 }
 
+static void the_default_engine_is_fast_and_is_measured_whole(void **state) {
+  (void)state;
+  g_autoptr(plan) planned = plan_of("dataset: iris\nsweep: {metric: [euclidean, manhattan]}\n"
+                                    "variants: [mpi, cpu-fast]\n",
+                                    false);
+  assert_string_equal(text_at(cell_at(planned, 0)->params, "engine"), "cpu-fast");
+  assert_int_equal(cell_at(planned, 0)->policy, OVER_BUDGET_MEASURE);
+  assert_int_equal(cell_at(planned, 1)->policy, OVER_BUDGET_MEASURE);
+  assert_string_equal(text_at(cell_at(planned, 2)->params, "engine"), "serial");
+  assert_int_equal(cell_at(planned, 2)->policy, OVER_BUDGET_EXTRAPOLATE);
+  /* They would change the key of every stored mpi cell. */
+  assert_null(member(cell_at(planned, 2)->params, "form"));
+  assert_null(member(cell_at(planned, 2)->params, "kernel_set"));
+}
+
 static void every_shipped_experiment_plans(void **state) {
   (void)state;
   g_autoptr(GDir) folder = g_dir_open(in_checkout("experiments"), 0, NULL);
@@ -189,6 +204,7 @@ int main(void) {
                                      scratch_test(defaults_do_not_change_a_cells_identity),
                                      scratch_test(groups_inherit_and_share_cells),
                                      scratch_test(weak_scaling_and_projection_set_the_rows),
+                                     scratch_test(the_default_engine_is_fast_and_is_measured_whole),
                                      scratch_test(every_shipped_experiment_plans),
                                      scratch_test(the_key_reference_is_current),
                                      scratch_test(a_damaged_file_plans_or_says_where_it_is_wrong)};

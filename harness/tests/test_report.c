@@ -107,10 +107,11 @@ static void four_ranks_on_one_gpu(json_t *line) {
 
 static void efficiency_and_projection_follow_their_formulas(void **state) {
   (void)state;
-  const char *experiment = "dataset: iris\nnetwork: {latency: 0.01, bandwidth: 1000}\n"
-                           "variants: [serial, {name: mpi, label: four, ranks: 4, project: true}]\n"
-                           "tables: {show: [seconds, efficiency, projection_error], down: series}\n"
-                           "claims: {text: t, published: 0.45, ratio: [serial, four], per: 4}\n";
+  const char *experiment =
+      "dataset: iris\nnetwork: {latency: 0.01, bandwidth: 1000}\n"
+      "variants: [serial, {name: mpi, engine: serial, label: four, ranks: 4, project: true}]\n"
+      "tables: {show: [seconds, efficiency, projection_error], down: series}\n"
+      "claims: {text: t, published: 0.45, ratio: [serial, four], per: 4}\n";
   const char *report = report_of(experiment, four_ranks);
   assert_contains(report, "| four (measured) | 5.00 ±0.3% | 0.75 ±0.3% | – |");
   /* 3.8 + 3 (0.01 + 38 x 16 / 1000) + 10 x 2 (0.02 + 50 / 1000) */
@@ -122,9 +123,9 @@ static void efficiency_and_projection_follow_their_formulas(void **state) {
 
 static void weak_efficiency_is_not_divided_by_the_ranks(void **state) {
   (void)state;
-  const char *report = report_of(
-      "dataset: {name: blobs, rows: 40}\nscaling: weak\nvariants: {name: mpi, ranks: [1, 4]}\n",
-      four_ranks);
+  const char *report = report_of("dataset: {name: blobs, rows: 40}\nscaling: weak\nvariants: "
+                                 "{name: mpi, engine: serial, ranks: [1, 4]}\n",
+                                 four_ranks);
   assert_contains(report, "| mpi ranks=4 (measured) | 0.80 ±0.3% |");
   assert_lacks(report, "**Speedup**");
 }

@@ -88,6 +88,26 @@ static void products_get_their_wider_bound_and_the_miss_is_counted(void **state)
   assert_false(check_step(&rules, &probe, &findings, NULL));
 }
 
+/* The same miss, with a second row that puts the mean near the first or at the origin. */
+static void the_centred_bound_is_taken_about_the_mean(void **state) {
+  (void)state;
+  static const float before[] = {1000.1F, 1000.2F};
+  static const int32_t bmus[] = {1, 0};
+  som_config config = {
+      .grid = {2, 1}, .bubble = true, .width = 1, .radius = {0.5, 0.5}, .epochs = 1, .stimuli = 1};
+  for (int far = 0; far < 2; far++) {
+    const float rows[] = {1000, far ? -1000 : 999}, after[] = {rows[1], rows[0]};
+    step_rules rules = {.config = &config,
+                        .data = &(som_data){.rows = 2, .dims = 1, .values = rows},
+                        .by_products = true};
+    step_probe probe = {0, before, after, bmus};
+    step_findings findings = {0};
+    assert_true(check_step(&rules, &probe, &findings, NULL));
+    rules.centred = true;
+    assert_int_equal(check_step(&rules, &probe, &findings, NULL), far);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       scratch_test(the_same_worker_passes_without_a_fault),
@@ -96,6 +116,7 @@ int main(void) {
       scratch_test(faults_are_caught_in_extrapolated_cells),
       scratch_test(train_writes_no_map_that_failed),
       scratch_test(a_missed_reference_fails_the_cell),
-      scratch_test(products_get_their_wider_bound_and_the_miss_is_counted)};
+      scratch_test(products_get_their_wider_bound_and_the_miss_is_counted),
+      scratch_test(the_centred_bound_is_taken_about_the_mean)};
   return cmocka_run_group_tests_name("verification", tests, NULL, NULL) != 0;
 }

@@ -1,8 +1,8 @@
 #include "harness/verify/step.h"
 
+#include "harness/verify/columns.h"
 #include "harness/verify/oracle.h"
 #include "impl/core/data.h"
-#include "impl/init/init.h"
 
 #include <math.h>
 
@@ -16,6 +16,7 @@ typedef struct {
   const step_probe *probe;
   oracle_step step;
   int64_t nodes, dims;
+  const column_summary *columns;
 } check;
 
 bool check_finite(const float *codebook, int64_t nodes, int64_t dims, GError **error) {
@@ -32,10 +33,25 @@ static int64_t row_at(const check *self, int64_t position) {
                                      : position;
 }
 
+static double size_about_mean(const check *self, const float *values) {
+  double size = 0;
+  for (int64_t column = 0; column < self->dims; column++) {
+    double difference = values[column] - self->columns->means[column];
+    size += difference * difference;
+  }
+  return size;
+}
+
 static double allowed_excess(const check *self, const oracle_space *space, int64_t row,
                              int64_t chosen, int64_t best) {
   double scale = oracle_distance(space, row, chosen);
-  if (self->rules->by_products) {
+  if (self->rules->centred) {
+    g_autofree float *values = g_new(float, self->dims);
+    som_data_expand(space->data, row, values);
+    scale = size_about_mean(self, values) +
+            fmax(size_about_mean(self, space->codebook + chosen * self->dims),
+                 size_about_mean(self, space->codebook + best * self->dims));
+  } else if (self->rules->by_products) {
     som_row stored = som_data_row(space->data, row);
     scale = fmax(space->node_sizes[chosen], space->node_sizes[best]);
     for (int64_t entry = 0; entry < stored.count; entry++)
@@ -63,7 +79,8 @@ static bool check_bmus(const check *self, step_findings *findings, GError **erro
   for (guint index = 0; index < sample->len; index++) {
     int64_t position = g_array_index(sample, int64_t, index), row = row_at(self, position);
     double excess = oracle_distance(&space, row, bmus[position]) - matches[index].distance;
-    double allowed = allowed_excess(self, &space, row, bmus[position], matches[index].best);
+    double allowed =
+        excess == 0 ? 0 : allowed_excess(self, &space, row, bmus[position], matches[index].best);
     if (!(excess <= allowed))
       return fail(error,
                   "wrong BMU for row %" PRId64 ": node %d is %.3g further than node %" PRId64
@@ -124,11 +141,7 @@ static void expect_online(const check *self, int64_t node, double *expected) {
 
 /* An online step blends the old weights in, so they count towards a column's magnitude. */
 static float *column_magnitudes(const check *self) {
-  g_autofree float *least = g_new(float, self->dims);
-  float *largest = g_new(float, self->dims);
-  som_data_bounds(self->rules->data, least, largest);
-  for (int64_t column = 0; column < self->dims; column++)
-    largest[column] = fmaxf(fabsf(least[column]), fabsf(largest[column]));
+  float *largest = g_memdup2(self->columns->magnitudes, self->dims * sizeof *largest);
   for (int64_t index = 0; self->rules->config->online && index < self->nodes * self->dims; index++)
     largest[index % self->dims] =
         fmaxf(largest[index % self->dims], fabsf(self->probe->before[index]));
@@ -180,8 +193,13 @@ static bool check_update(const check *self, step_findings *findings, GError **er
 
 bool check_step(const step_rules *rules, const step_probe *probe, step_findings *findings,
                 GError **error) {
-  check self = {rules, probe, oracle_schedule(rules->config, rules->data->rows, probe->index),
-                (int64_t)rules->config->grid.width * rules->config->grid.height, rules->data->dims};
+  g_auto(column_summary) columns = column_summary_new(rules->data);
+  check self = {rules,
+                probe,
+                oracle_schedule(rules->config, rules->data->rows, probe->index),
+                (int64_t)rules->config->grid.width * rules->config->grid.height,
+                rules->data->dims,
+                &columns};
   bool ok = check_finite(probe->before, self.nodes, self.dims, error) &&
             check_finite(probe->after, self.nodes, self.dims, error) &&
             check_bmus(&self, findings, error) && check_update(&self, findings, error);

@@ -10,6 +10,7 @@ typedef struct {
   const som_data *data;
   som_order order;
   bool by_products; /* distances come from a matrix product, not from differences */
+  bool centred;     /* and that product is of rows and nodes less the data's mean */
   uint64_t seed;
 } step_rules;
 

@@ -1,0 +1,16 @@
+/* What the step check's bounds need to know of each column of the data. */
+#ifndef HARNESS_VERIFY_COLUMNS_H
+#define HARNESS_VERIFY_COLUMNS_H
+
+#include "harness/base/base.h"
+
+typedef struct {
+  double *means;
+  float *magnitudes; /* the largest absolute value */
+} column_summary;
+
+column_summary column_summary_new(const som_data *data);
+void column_summary_clear(column_summary *summary);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(column_summary, column_summary_clear)
+
+#endif
