@@ -14,6 +14,8 @@ include mk/toolchains.mk mk/workers.mk mk/harness.mk mk/checks.mk
 all: $(BUILD)/sombench $(WORKERS:%=$(BUILD)/worker-%)
 	@$(foreach name,$(LEFT_OUT),echo 'left out: $(WHY_$(name))' >&2;) true
 
+include mk/install.mk
+
 PROFILE ?= quick
 PAPERS = hpsom mapreduce dp-hyperq huma shader
 reproduce: all

@@ -7,27 +7,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-const char *program_folder(void) {
-  static char *folder;
-  if (!folder) {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    folder = g_path_get_dirname(program ? program : ".");
-  }
-  return folder;
-}
-
-const char *checkout_root(void) {
-  static char *root;
-  g_autofree char *folder = g_strdup(program_folder());
-  for (char *slash; !root && (slash = strrchr(folder, '/'));) {
-    *slash = '\0';
-    g_autofree char *marker = g_strconcat(folder, "/mk/workers.mk", NULL);
-    if (g_file_test(marker, G_FILE_TEST_EXISTS))
-      root = g_strdup(folder);
-  }
-  return root;
-}
-
 /* `folder` is relative to the checkout. Make prints nothing but the reason for leaving a worker
  * out. The lock keeps shards that start together from building over each other. */
 static bool make(const char *root, const char *worker, const char *folder, const json_t *flags,
@@ -61,7 +40,7 @@ static json_t *provide(const char *tree, const char *worker, const json_t *flags
   /* Another tree gets a build folder of the same name, and so the same sanitizers. */
   g_autofree char *plain = tree
                                ? g_strconcat(tree, program_folder() + strlen(checkout_root()), NULL)
-                               : g_strdup(given ? given : program_folder());
+                               : g_strdup(given ? given : workers_folder());
   g_autofree char *digest = value_digest(flags);
   g_autofree char *folder =
       json_object_size(flags) ? g_strconcat(plain, "/flags-", digest, NULL) : g_strdup(plain);

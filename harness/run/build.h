@@ -2,11 +2,8 @@
 #ifndef HARNESS_RUN_BUILD_H
 #define HARNESS_RUN_BUILD_H
 
+#include "harness/base/places.h"
 #include "harness/run/process.h"
-
-/* The folder of this program; and the source tree that it lies in, or NULL. Borrowed. */
-const char *program_folder(void);
-const char *checkout_root(void);
 
 /* Sets `path` to an up-to-date worker, built from `tree` (NULL for the checkout) with the build
  * keys in `params`. It is skipped where its toolchain is missing, and failed where it does not

@@ -1,0 +1,43 @@
+# make install, uninstall and dist. The program finds the rest from its own path
+# (harness/base/places.c), so the prefix is compiled into nothing.
+
+PREFIX ?= /usr/local
+VERSION := $(shell sed -n 's/.*SOMBENCH_VERSION "\(.*\)"/\1/p' harness/base/base.h)
+under_prefix = $(call quote,$(DESTDIR)$(PREFIX)/$(1))
+OWN_FOLDERS = libexec/sombench share/sombench share/doc/sombench
+
+# Copies files into a folder under the prefix: scripts stay executable, and all can read them.
+define install_files
+@install -d $(call under_prefix,$(1))
+@for file in $(2); do \
+  install -m "$$([ -x $$file ] && echo 755 || echo 644)" $$file $(call under_prefix,$(1)) || exit; \
+done
+endef
+
+.PHONY: install uninstall dist
+install: all
+	@rm -f $(call under_prefix,libexec/sombench)/worker-*
+	$(call install_files,bin,$(BUILD)/sombench)
+	$(call install_files,libexec/sombench,$(WORKERS:%=$(BUILD)/worker-%))
+	$(call install_files,share/sombench/experiments,$(wildcard experiments/*.yaml))
+	$(call install_files,share/sombench/peers,$(wildcard peers/*.*))
+	$(call install_files,share/man/man1,docs/sombench.1)
+	$(call install_files,share/doc/sombench,README.md LICENSE)
+	$(call install_files,share/doc/sombench/docs,$(wildcard docs/*.md))
+	$(call install_files,share/doc/sombench/plots/figures,$(wildcard plots/figures/*))
+	@echo installed $(call under_prefix,bin/sombench) >&2
+
+uninstall:
+	rm -f $(call under_prefix,bin/sombench) $(call under_prefix,share/man/man1/sombench.1)
+	rm -rf $(foreach folder,$(OWN_FOLDERS),$(call under_prefix,$(folder)))
+
+# The tracked files as they stand, with nothing of who packed them or when.
+TARBALL = $(BUILD)/sombench-$(VERSION).tar.gz
+dist:
+	@[ -e .git ] || { echo 'make dist needs a git checkout' >&2; exit 1; }
+	@mkdir -p $(BUILD)
+	@git ls-files -z >$(BUILD)/dist-files
+	@tar --create --gzip --file $(TARBALL) --owner=0 --group=0 --numeric-owner --mode=u+w,go=rX \
+	  --mtime=@$$(git log -1 --format=%ct) --transform 's,^,sombench-$(VERSION)/,S' \
+	  --null --files-from $(BUILD)/dist-files
+	@echo $(TARBALL)
