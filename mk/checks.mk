@@ -27,9 +27,11 @@ test-sanitized:
 test: test-plain
 	$(MAKE) --no-print-directory test-sanitized
 
-CODE = $(sort $(foreach type,c h cu cuh cpp cl,$(wildcard impl/*/*.$(type) harness/*/*.$(type))))
+CODE = $(sort $(foreach type,c h cu cuh cpp cl,$(wildcard impl/*/*.$(type) harness/*/*.$(type) peers/*.$(type))))
 SCRIPTS = $(shell grep -rlE '^#!.*(ba)?sh$$' ci .ci)
-PYTHON = $(shell find ci datasets experiments harness impl -name '*.py')
+PYTHON = $(shell find ci datasets experiments harness impl peers -name '*.py')
+# ci/setup puts the Python linters in build/linters where the machine has none.
+linter = $(or $(wildcard build/linters/bin/$(1)),$(1))
 LINT = $(BUILD)/lint
 
 format:
@@ -40,7 +42,9 @@ lint:
 	@clang-format --dry-run --Werror $(CODE)
 	shellcheck $(SCRIPTS)
 	$(if $(shell command -v actionlint),actionlint -config-file ci/actionlint.yaml ci/workflow.yml)
-	$(if $(PYTHON),ruff check $(PYTHON) && mypy --strict $(filter-out %_test.py,$(PYTHON)))
+	$(call linter,ruff) check --no-cache --config peers/pyproject.toml $(PYTHON)
+	$(call linter,ruff) format --check --no-cache --config peers/pyproject.toml $(PYTHON)
+	$(call linter,mypy) --strict --config-file peers/pyproject.toml --cache-dir $(LINT)/mypy $(PYTHON)
 	$(MAKE) --no-print-directory BUILD=$(LINT) WERROR=1 CUDA_ARCH=$(firstword $(NVCC_ARCHS)) tidy
 
 # Whatever this machine can compile is tidied. A stamp depends on its object, and so on every

@@ -1,5 +1,6 @@
 #include "harness/cli/commands.h"
 
+#include "harness/base/places.h"
 #include "harness/report/writers.h"
 #include "harness/run/host.h"
 #include "harness/run/runner.h"
@@ -87,6 +88,8 @@ exit_code command_run(char ***arguments, GError **error) {
                                         TABLES(flags_of_run, selection_flags, worker_flags), error);
   if (!flags)
     return EXIT_BAD_INPUT;
+  if (!member(flags, "out") && !flag_at(flags, "dry_run"))
+    set_text(flags, "out", default_results_folder());
   option_fill(flags_of_run, flags);
   g_autoptr(plan) planned = plan_new();
   g_autoptr(GPtrArray) cells = select_cells(planned, *arguments + 1, flags, error);

@@ -1,6 +1,8 @@
 /* Which of the experiments' cells a command runs. */
 #include "harness/cli/commands.h"
 
+#include "harness/base/places.h"
+
 const option selection_flags[] = {
     {"profile", OPTION_CHOICE, "full", "The experiments as written, or their short form.",
      .choices = "quick|full"},
@@ -43,11 +45,11 @@ static bool check_variants(const plan *planned, const json_t *flags, const char 
 /* Shards take whole batches in turn, so that compared cells run on one machine. */
 GPtrArray *select_cells(plan *planned, char **paths, const json_t *flags, GError **error) {
   if (!*paths) {
-    fail(error, "name an experiment, such as experiments/hpsom.yaml");
+    fail(error, "name an experiment, such as hpsom or mine.yaml");
     return NULL;
   }
   for (; *paths; paths++)
-    if (!plan_add_file(planned, *paths, text_is(flags, "profile", "quick"), error))
+    if (!plan_add_file(planned, experiment_path(*paths), text_is(flags, "profile", "quick"), error))
       return NULL;
   guint64 shard = 1, shards = 1, batches = 0;
   if (!parse_shard(flags, &shard, &shards, error) ||

@@ -45,7 +45,8 @@ exit_code command_variants(char ***arguments, GError **error) {
     return EXIT_BAD_INPUT;
   g_autoptr(json_t) all = json_array();
   for (const variant *entry = variants; entry->name; entry++)
-    json_array_append_new(all, describe(workers, entry));
+    if (!variant_is_external(entry) || variant_is_peer(entry))
+      json_array_append_new(all, describe(workers, entry));
   pool_free(workers);
   if (!flag_at(flags, "json")) {
     print_table(all);

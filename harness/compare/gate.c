@@ -37,6 +37,8 @@ static outcome open_side(const gate *self, contest *match, int side, const char 
                  .data = match->data,
                  .line = line_new(cell, match->data, side_of(self, side)->host, description)};
   set_text(own->line, "pairing", pairing);
+  if (member(cell->params, "ranks"))
+    set_text(own->line, "launcher", pool_launcher(workers));
   if (result != OUTCOME_OK)
     return result;
   own->subject = training_new(workers, worker, cell->variant, cell->params, match->data,
@@ -87,7 +89,7 @@ static void take_pairs(const gate *self, contest *match, int wanted, double dead
 /* In pairs too, so that the phase that slowed stands out of the same noise. */
 static void take_phases(const gate *self, contest *match) {
   for (int side = 0; side < SIDES; side++)
-    match->trials[side]->sizes.profile_runs = 1;
+    match->trials[side]->sizes.profile_runs = match->trials[side]->subject->can.takes_phases;
   match->trials[1]->sizes.profile.steps = match->trials[0]->sizes.profile.steps;
   for (int pair = 0; pair < PROFILE_PAIRS && is_running(match); pair++) {
     if (pair % PAIRS_A_PROCESS == 0)

@@ -87,6 +87,18 @@ static bool complete(const group *self, json_t *params, const json_t *series,
   return document_fail(self->source, where, self->error, "%s", cause->message);
 }
 
+static bool place_command(const group *self, const json_t *entry, json_t *params) {
+  g_autoptr(GError) cause = NULL;
+  g_auto(GStrv) words = external_words(params, &cause);
+  if (!words)
+    return document_fail(self->source, entry, self->error, "%s", cause->message);
+  g_autofree char *beside = g_path_get_dirname(self->source->path);
+  g_autofree char *folder = g_canonicalize_filename(text_or(params, "folder", beside), NULL);
+  set_text(params, "folder", folder);
+  return g_file_test(folder, G_FILE_TEST_IS_DIR) ||
+         document_fail(self->source, entry, self->error, "there is no folder %s", folder);
+}
+
 static json_t *cell_params(const group *self, const json_t *point, const json_t *series,
                            dataset_shape *shape) {
   const json_t *entry = member(series, "entry");
@@ -97,6 +109,9 @@ static json_t *cell_params(const group *self, const json_t *point, const json_t 
   settings_apply(params, member(series, "options"));
   const variant *chosen = variant_find(text_at(series, "variant"), NULL);
   variant_choose_engine(chosen, params);
+  if (variant_is_external(chosen) && !variant_is_peer(chosen) &&
+      !place_command(self, entry, params))
+    return NULL;
   if (!complete(self, params, series, shape))
     return NULL;
   if (integer_at(params, "gpus_per_rank") > 1 &&

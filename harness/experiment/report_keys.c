@@ -3,7 +3,7 @@
 #define METRICS                                                                                    \
   "seconds|train_seconds|epoch_seconds|speedup|train_speedup|search_speedup|efficiency|"           \
   "projection_error|qe|te|"                                                                        \
-  "gain|bandwidth_share|arithmetic_share|"                                                         \
+  "gain|bandwidth_share|arithmetic_share|host_memory|device_memory|"                               \
   "upload|prepare|distance|bmu|search|update|computation|communication|download"
 
 const option selector_keys[] = {{"at", OPTION_TEXT, .list = true}, {0}};

@@ -92,9 +92,9 @@ static void append_settings(GString *label, json_t *settings, const json_t *only
 }
 
 /* An entry's own label is extended only by the options that take several values. */
-static char *series_label(const json_t *entry, json_t *options) {
+static char *series_label(const json_t *entry, const json_t *axes, json_t *options) {
   GString *label = g_string_new(text_or(entry, "label", text_at(entry, "name")));
-  append_settings(label, options, member(entry, "label") ? entry : NULL);
+  append_settings(label, options, member(entry, "label") ? axes : NULL);
   if (!member(entry, "label")) {
     append_settings(label, member(entry, "som"), NULL);
     append_settings(label, member(entry, "build"), NULL);
@@ -102,15 +102,29 @@ static char *series_label(const json_t *entry, json_t *options) {
   return g_string_free(label, FALSE);
 }
 
+/* Any other option's list gives several columns; a command's is its words. */
+static void join_command(json_t *axes) {
+  if (json_array_size(member(axes, "command")) < 2)
+    return;
+  g_autoptr(GString) line = g_string_new("");
+  each_item (word, member(axes, "command")) {
+    g_autofree char *quoted = g_shell_quote(text_in(word));
+    bool plain = g_regex_match_simple("\\A[-\\w./=:,+]+\\z", text_in(word), 0, 0);
+    append_item(line, " ", plain ? text_in(word) : quoted);
+  }
+  json_object_set_new(axes, "command", json_pack("[s]", line->str));
+}
+
 json_t *sweep_series(const document *source, json_t *entries, GError **error) {
   g_autoptr(json_t) series = json_array();
   each_item (entry, entries) {
     g_autoptr(json_t) axes = option_pick(variant_options(text_at(entry, "name"), NULL), entry);
+    join_command(axes);
     g_autoptr(json_t) choices = combinations(source, axes, error);
     if (!choices)
       return NULL;
     each_item (options, choices) {
-      g_autofree char *label = series_label(entry, options);
+      g_autofree char *label = series_label(entry, axes, options);
       if (find_item(series, "label", label)) {
         document_fail(source, entry, error, "\"%s\" is listed twice; drop one or give it a `label`",
                       label);

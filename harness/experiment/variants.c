@@ -1,5 +1,7 @@
 #include "harness/experiment/variants.h"
 
+#define NO_WORKER ""
+
 #define CHUNK_ROWS                                                                                 \
   {                                                                                                \
     "chunk_rows", OPTION_INTEGER, NULL,                                                            \
@@ -97,6 +99,25 @@ static const option gl_options[] = {
      .choices = "4|16|readback"},
     {0}};
 
+#define PEER_THREADS                                                                               \
+  {                                                                                                \
+    "threads", OPTION_INTEGER, NULL, "By default, `OMP_NUM_THREADS` or every core.",               \
+        BETWEEN(1, 4096)                                                                           \
+  }
+#define PROCESSOR                                                                                  \
+  { "processor", OPTION_CHOICE, "cpu", "Where it trains.", .choices = "cpu|gpu" }
+
+static const option array_peer_options[] = {PROCESSOR, PEER_THREADS, {0}};
+static const option somoclu_options[] = {PEER_THREADS, FORM("auto"), {0}};
+static const option lloyd_options[] = {PEER_THREADS, {0}};
+static const option external_options[] = {
+    {"command", OPTION_TEXT,
+     .help = "A program that speaks the worker protocol: one line, or a list of its words. No "
+             "shell runs it."},
+    {"folder", OPTION_PATH, .help = "Where it starts; by default, beside the experiment's file."},
+    {"threads", OPTION_INTEGER, NULL, "Passed on in the job's `options`.", BETWEEN(1, 4096)},
+    {0}};
+
 const variant variants[] = {
     {"serial", "cpu", "one thread, plain loops", no_options, .batch = true, .online = true,
      .scales_rows = true},
@@ -113,6 +134,16 @@ const variant variants[] = {
      .batch = true, .by_products = true, .centred = true, .adaptive = true},
     {"cuda-fast", "cuda", "tensor cores and exact pruning on one GPU", cuda_fast_options,
      .batch = true, .by_products = true, .centred = true, .adaptive = true},
+    {"fastersom", NO_WORKER, "a peer, in PyTorch", array_peer_options, .batch = true,
+     .by_products = true},
+    {"xpysom", NO_WORKER, "a peer, in NumPy or CuPy", array_peer_options, .batch = true,
+     .by_products = true},
+    {"somoclu", NO_WORKER, "a peer, in C++ with OpenMP", somoclu_options, .batch = true,
+     .by_products = true},
+    {"sklearn-lloyd", NO_WORKER, "a yardstick: scikit-learn's k-means step", lloyd_options,
+     .batch = true, .by_products = true},
+    {"external", NO_WORKER, "your own command", external_options, .batch = true, .online = true,
+     .by_products = true},
     {0}};
 
 const variant *variant_find(const char *name, GError **error) {
@@ -134,6 +165,23 @@ const option *variant_options(const char *name, GError **error) {
 
 const variant *variant_engine(const variant *self, const json_t *params) {
   return variant_find(text_or(params, "engine", self->name), NULL);
+}
+
+bool variant_is_external(const variant *self) {
+  return strcmp(self->worker, NO_WORKER) == 0;
+}
+
+bool variant_is_peer(const variant *self) {
+  return variant_is_external(self) && self->options != external_options;
+}
+
+GStrv external_words(const json_t *params, GError **error) {
+  GStrv words = NULL;
+  if (!member(params, "command"))
+    fail(error, "the variant \"external\" needs a \"command\"");
+  else if (!g_shell_parse_argv(text_at(params, "command"), NULL, &words, error))
+    g_prefix_error(error, "\"command\" cannot be split into words: ");
+  return words;
 }
 
 void variant_choose_engine(const variant *self, json_t *params) {

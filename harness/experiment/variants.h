@@ -6,7 +6,7 @@
 
 typedef struct {
   const char *name;
-  const char *worker; /* build/worker-<this> */
+  const char *worker; /* build/worker-<this>; empty for an external variant */
   const char *about;
   const option *options;
   bool batch, online;
@@ -20,6 +20,12 @@ extern const variant variants[]; /* ends with an entry that has no name */
 
 const variant *variant_find(const char *name, GError **error);
 const option *variant_options(const char *name, GError **error);
+
+/* Whether it is someone else's program; and whether it is one that has an adapter in peers/. */
+bool variant_is_external(const variant *self);
+bool variant_is_peer(const variant *self);
+/* The words of the `command` among these parameters. */
+GStrv external_words(const json_t *params, GError **error);
 
 /* The variant that finds the BMUs: itself, or the `engine` of its parameters. */
 const variant *variant_engine(const variant *self, const json_t *params);

@@ -47,6 +47,8 @@ static table *map_figure(const composer *self, const char *id, const json_t *gro
                                            : text_at(point, "name"),
                                        text_at(of.series, "label")));
       json_array_append_new(drawings, drawing);
+      if (flag_at(line, "unverified"))
+        table_add_note(caption, "%s is unverified.", text_at(of.series, "label"));
       g_autofree char *data = format_data(member(line, "data"));
       table_add_note(caption, "Measured on %s.", data);
     }

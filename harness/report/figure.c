@@ -53,7 +53,8 @@ const json_t *column_line(column of, const json_t *point) {
 }
 
 unsigned figure_marks(const json_t *line, bool is_time) {
-  unsigned marks = flag_at(line, "imprecise") ? MARK_IMPRECISE : 0;
+  unsigned marks = (flag_at(line, "imprecise") ? MARK_IMPRECISE : 0) |
+                   (flag_at(line, "unverified") ? MARK_UNVERIFIED : 0);
   if (!is_time)
     return marks | (member(line, "quality_rows") ? MARK_SAMPLED : 0);
   each_item (clocks, member(line, "clocks"))
@@ -100,9 +101,20 @@ static void add_times(GArray *values, const json_t *line, const char *metric) {
   }
 }
 
-/* Over all seeds of the point: times are pooled, and QE and TE averaged. */
+static double single_value(const json_t *line, const char *metric) {
+  if (!g_str_has_suffix(metric, "_memory"))
+    return number_or(line, metric, NAN);
+  /* A run on fewer rows says nothing of the memory for all of them. */
+  int64_t rows = integer_at(member(line, "extrapolated_from"), "rows");
+  return rows && rows < integer_at(member(line, "data"), "rows")
+             ? NAN
+             : number_or(member(line, "peak_bytes"), *metric == 'h' ? "host" : "device", NAN);
+}
+
+/* Over all seeds of the point: times are pooled, and other figures averaged. */
 static figure stored_figure(column of, const json_t *point, const char *metric) {
-  bool is_time = strcmp(metric, "qe") != 0 && strcmp(metric, "te") != 0;
+  bool is_quality = strcmp(metric, "qe") == 0 || strcmp(metric, "te") == 0;
+  bool is_time = !is_quality && !g_str_has_suffix(metric, "_memory");
   g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
   figure result = {.spread = NAN, .kind = of.kind};
   each_item (key, keys_at(of, point)) {
@@ -112,14 +124,14 @@ static figure stored_figure(column of, const json_t *point, const char *metric) 
       missing.failed = line_is_broken(line);
       return missing;
     }
-    double quality = number_or(line, metric, NAN);
-    if (!is_time && isnan(quality))
-      return figure_absent("an extrapolated cell has no final map");
+    double single = single_value(line, metric);
+    if (!is_time && isnan(single))
+      return figure_absent(is_quality ? "an extrapolated cell has no final map" : "");
     if (is_time)
       add_times(values, line, metric);
     else
-      g_array_append_val(values, quality);
-    result.marks |= figure_marks(line, is_time);
+      g_array_append_val(values, single);
+    result.marks |= figure_marks(line, !is_quality);
     static const char *const profiled[] = {"distance",    "bmu",           "search", "update",
                                            "computation", "communication", NULL};
     if (g_strv_contains(profiled, metric) && profiling_slowed(line))
@@ -132,7 +144,7 @@ static figure stored_figure(column of, const json_t *point, const char *metric) 
   double *numbers = (double *)values->data;
   result.estimate =
       is_time ? estimate_median(numbers, values->len) : estimate_given(mean(numbers, values->len));
-  result.spread = is_time ? NAN : standard_deviation(numbers, values->len);
+  result.spread = is_quality ? standard_deviation(numbers, values->len) : NAN;
   return result;
 }
 

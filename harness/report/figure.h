@@ -15,6 +15,7 @@ typedef enum {
   MARK_SAMPLED = 1 << 5,
   MARK_THROTTLED = 1 << 6,
   MARK_SLOWED = 1 << 7,
+  MARK_UNVERIFIED = 1 << 8,
 } mark;
 
 typedef enum { COLUMN_PUBLISHED, COLUMN_REFERENCE, COLUMN_MEASURED, COLUMN_PROJECTED } column_kind;

@@ -30,6 +30,10 @@ static const metric_style styles[] = {
      1, false},
     {"bandwidth_share", "% of bandwidth", "%", SHARES, 100, false},
     {"arithmetic_share", "% of arithmetic", "%", SHARES, 100, false},
+    {"host_memory", "host MB", "MB",
+     "Host memory is the worker's peak resident set, with the data.", 1e-6, true},
+    {"device_memory", "device MB", "MB",
+     "Device memory is what the variant allocated, with the data.", 1e-6, true},
     {"qe", "QE", "", "QE is the mean distance from a row to its best node.", 1, false},
     {"te", "TE", "", "TE is the share of rows whose best two nodes are not adjacent.", 1, false},
     {"upload", "upload", "seconds", PHASES, 1, true},
@@ -51,13 +55,15 @@ static const struct {
     {MARK_PROJECTED, "p", "projected",
      "projected from one shard's time and a model of the network"},
     {MARK_SHARED_GPU, "s", "shared GPU", "ranks shared a GPU"},
-    {MARK_OVERSUBSCRIBED, "o", "oversubscribed", "more ranks than cores"},
+    {MARK_OVERSUBSCRIBED, "o", "oversubscribed", "more ranks or threads than cores"},
     {MARK_IMPRECISE, "i", "imprecise",
      "imprecise: over 1% of the rows checked were near, but not at, their best node"},
     {MARK_SAMPLED, "r", "sampled rows", "on a fixed sample of rows"},
     {MARK_THROTTLED, "t", "throttled", "the GPU reported a throttle reason"},
     {MARK_SLOWED, "w", "slowed by profiling",
-     "the phases add up to over 1.25 times the timed run, so taking them slowed it"}};
+     "the phases add up to over 1.25 times the timed run, so taking them slowed it"},
+    {MARK_UNVERIFIED, "u", "unverified",
+     "unverified: the program gives no steps to check, so only its final map was judged"}};
 
 const metric_style *style_of(const char *metric) {
   const metric_style *style = styles;

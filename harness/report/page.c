@@ -46,7 +46,7 @@ void table_free(table *self) {
 }
 
 void table_add_column(table *self, const char *band, const char *heading, bool numeric) {
-  table_column added = {plain(band), plain(heading), numeric};
+  table_column added = {plain(band), plain(heading), numeric, 0};
   g_array_append_val(self->columns, added);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
   char *band; /* a heading over neighbouring columns; may be empty */
   char *heading;
   bool numeric;
+  unsigned stated_marks; /* those that its band or heading puts in words */
 } table_column;
 
 /* The first column names the rows. */

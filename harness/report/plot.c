@@ -52,22 +52,25 @@ static bool draw(const char *id, GString *script, const char *template, const ch
 /* A column's legend says what its figures are, since a plot has no marks. */
 static void describe_column(GString *script, const table *numbers, guint index) {
   const table_column *heading = table_column_at(numbers, index);
-  unsigned marks = 0;
+  unsigned shown = (MARK_EXTRAPOLATED | MARK_SHARED_GPU | MARK_OVERSUBSCRIBED | MARK_UNVERIFIED) &
+                   ~heading->stated_marks;
+  unsigned some = 0, all = shown;
   int dashes = 1;
   for (guint row = 0; row < table_rows(numbers); row++) {
     figure value = table_cell_at(numbers, row, index)->figure;
     if (value.absent)
       continue;
-    marks |= value.marks & (MARK_EXTRAPOLATED | MARK_SHARED_GPU | MARK_OVERSUBSCRIBED);
-    if (strstr(heading->band, "extrapolated"))
-      marks &= ~MARK_EXTRAPOLATED;
+    some |= value.marks & shown;
+    all &= value.marks;
     dashes = value.kind == COLUMN_PUBLISHED ? 2 : value.kind == COLUMN_PROJECTED ? 3 : 1;
   }
-  g_autofree char *words = format_mark_words(marks);
+  g_autofree char *always = format_mark_words(all), *sometimes = format_mark_words(some & ~all);
   g_autoptr(GString) title = g_string_new(heading->band);
   append_item(title, ": ", heading->heading);
-  if (*words)
-    g_string_append_printf(title, " (some %s)", words);
+  if (*always)
+    g_string_append_printf(title, " (%s)", always);
+  if (*sometimes)
+    g_string_append_printf(title, " (some %s)", sometimes);
   set_item(script, "titles", index, title->str);
   g_string_append_printf(script, "dashes[%u] = %d\n", index, dashes);
 }

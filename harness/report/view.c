@@ -86,6 +86,9 @@ static void add_heading(table *result, const layout *self, place at) {
     g_autofree char *kind = column_kind_name(self, at.column);
     table_add_column(result, kind, text_or(at.column->series, "label", "mean"), true);
   }
+  if (at.column && at.column->kind == COLUMN_MEASURED && is_all_extrapolated(self, at.column))
+    g_array_index(result->columns, table_column, result->columns->len - 1).stated_marks =
+        MARK_EXTRAPOLATED;
 }
 
 static void lay_out(layout *self, const GArray *columns) {

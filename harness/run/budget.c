@@ -23,73 +23,94 @@ static int64_t clamped(double wanted, int64_t least, int64_t most) {
   return (int64_t)fmin(fmax(wanted, (double)least), (double)most);
 }
 
-static bool may_drop_rows(const planned_cell *cell, const training *subject) {
-  return cell->variant->scales_rows && !subject->config.online;
+/* What the pilot runs found. */
+typedef struct {
+  double setup, step;
+  int64_t least_rows; /* that a shortened run may have */
+} forecast;
+
+static int64_t least_rows(const training *subject, int64_t at_least) {
+  int64_t rows = subject->data->matrix->data.rows;
+  return subject->can.least_rows && !subject->config.online
+             ? MIN(MAX(subject->can.least_rows, at_least), rows)
+             : rows;
 }
 
 /* The first run pays for loading and compiling, so there are always at least two. */
-static outcome pilot(const planned_cell *cell, const training *subject, double *setup, double *step,
+static outcome pilot(const planned_cell *cell, const training *subject, forecast *found,
                      GError **error) {
   const som_data *data = &subject->data->matrix->data;
-  run_request request = {data->rows, 1, cell->timeout ? cell->timeout : PILOT_TIMEOUT, false, 0};
-  if (may_drop_rows(cell, subject))
-    request.rows =
-        clamped(PILOT_OPERATIONS / (double)(som_grid_nodes(subject->config.grid) * data->dims), 1,
-                data->rows);
+  double cheap_rows =
+      PILOT_OPERATIONS / (double)(som_grid_nodes(subject->config.grid) * data->dims);
+  run_request request = {clamped(cheap_rows, least_rows(subject, 1), data->rows), 1,
+                         cell->timeout ? cell->timeout : PILOT_TIMEOUT, false, 0};
   g_auto(run_result) result = {0};
   for (bool warm = false;; warm = true) {
     outcome ran = training_run(subject, request, &result, error);
     if (ran != OUTCOME_OK)
       return ran;
+    /* A sparse row costs so little that the work on the codebook would outweigh a few of them. */
+    if (result.sparse && request.rows < data->rows) {
+      request.rows = data->rows;
+      continue;
+    }
     if (warm && (result.steps >= PILOT_SECONDS || request.steps == subject->length))
       break;
     double growth = fmin(2 * PILOT_SECONDS / result.steps, MOST_PILOT_GROWTH);
     request.steps = clamped(ceil(growth * (double)request.steps), 1, subject->length);
   }
-  *setup = (result.upload + result.prepare) * row_factor(subject, request) + result.download;
-  *step = result.steps * step_factor(subject, request) / (double)subject->length;
+  found->least_rows = result.sparse ? data->rows : least_rows(subject, LEAST_ROWS);
+  found->setup = (result.upload + result.prepare) * row_factor(subject, request) + result.download;
+  found->step = result.steps * step_factor(subject, request) / (double)subject->length;
   return OUTCOME_OK;
 }
 
 /* As many steps as fit in `seconds`; and if the fewest do not, fewer rows where that is sound. */
-static run_request shortened(const planned_cell *cell, const training *subject, double step,
-                             double seconds, int64_t least_steps) {
+static run_request shortened(const training *subject, forecast expected, double seconds) {
   int64_t rows = subject->data->matrix->data.rows;
-  run_request request = {.rows = rows,
-                         .steps = clamped(seconds / step, least_steps, subject->length)};
-  if (may_drop_rows(cell, subject))
-    request.rows =
-        clamped((double)rows * seconds / (step * (double)request.steps), LEAST_ROWS, rows);
-  return request;
+  int64_t steps = clamped(seconds / expected.step, LEAST_STEPS, subject->length);
+  double fitting = (double)rows * seconds / (expected.step * (double)steps);
+  return (run_request){.rows = clamped(fitting, expected.least_rows, rows), .steps = steps};
+}
+
+static void size_profile(const planned_cell *cell, const training *subject, double step,
+                         run_sizes *sizes) {
+  sizes->profile = sizes->timed;
+  sizes->profile.phases = true;
+  sizes->profile_runs = subject->can.takes_phases;
+  if (!subject->can.takes_phases || !subject->can.samples_steps || subject->engine->adaptive)
+    return;
+  bool cheap = step / row_factor(subject, sizes->timed) < PROFILE_SECONDS;
+  sizes->profile.steps =
+      clamped(PROFILE_SECONDS / step, cheap ? LEAST_STEPS : 1, sizes->timed.steps);
+  sizes->profile_runs = cheap ? MIN(cell->repeats, MOST_PROFILE_RUNS) : 1;
 }
 
 outcome size_runs(const planned_cell *cell, const training *subject, run_sizes *sizes,
                   GError **error) {
-  double setup = 0, step = 0;
-  outcome piloted = pilot(cell, subject, &setup, &step, error);
+  sizes->timed = (run_request){.rows = subject->data->matrix->data.rows,
+                               .steps = subject->length,
+                               .timeout = cell->timeout ? cell->timeout : PILOT_TIMEOUT};
+  if (!subject->can.samples_steps) {
+    size_profile(cell, subject, 0, sizes);
+    return OUTCOME_OK;
+  }
+  forecast found = {0};
+  outcome piloted = pilot(cell, subject, &found, error);
   if (piloted != OUTCOME_OK)
     return piloted;
   int runs = cell->repeats + 1;
-  double whole = setup + step * (double)subject->length;
-  bool fits = whole * runs <= cell->budget || cell->policy == OVER_BUDGET_MEASURE;
+  double training_time = found.step * (double)subject->length;
+  bool fits =
+      (found.setup + training_time) * runs <= cell->budget || cell->policy == OVER_BUDGET_MEASURE;
   if (!fits && cell->policy == OVER_BUDGET_SKIP) {
     fail(error, "over its time budget, and not to be extrapolated; raise --cell-budget");
     return OUTCOME_SKIPPED;
   }
-  sizes->timed =
-      fits ? (run_request){.rows = subject->data->matrix->data.rows, .steps = subject->length}
-           : shortened(cell, subject, step, SAMPLE_SHARE * cell->budget / runs, LEAST_STEPS);
-  double expected = setup + step * (double)subject->length / step_factor(subject, sizes->timed);
+  if (!fits)
+    sizes->timed = shortened(subject, found, SAMPLE_SHARE * cell->budget / runs);
+  double expected = found.setup + training_time / step_factor(subject, sizes->timed);
   sizes->timed.timeout = cell->timeout ? cell->timeout : 120 + 10 * expected;
-
-  bool cheap = step / row_factor(subject, sizes->timed) < PROFILE_SECONDS;
-  sizes->profile = sizes->timed;
-  sizes->profile.phases = true;
-  sizes->profile_runs = 1;
-  if (subject->engine->adaptive)
-    return OUTCOME_OK;
-  sizes->profile.steps =
-      clamped(PROFILE_SECONDS / step, cheap ? LEAST_STEPS : 1, sizes->timed.steps);
-  sizes->profile_runs = cheap ? MIN(cell->repeats, MOST_PROFILE_RUNS) : 1;
+  size_profile(cell, subject, found.step, sizes);
   return OUTCOME_OK;
 }

@@ -12,7 +12,7 @@ typedef struct {
 } run_sizes;
 
 /* Estimates the cell's time from short pilot runs. It is skipped if it is over budget and may not
- * be extrapolated. */
+ * be extrapolated. A worker that cannot sample steps is always run whole. */
 outcome size_runs(const planned_cell *cell, const training *subject, run_sizes *sizes,
                   GError **error);
 

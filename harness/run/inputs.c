@@ -86,6 +86,13 @@ static GArray *row_order(const training *self, bool shuffled) {
   return order;
 }
 
+static abilities abilities_of(const variant *chosen, const json_t *description) {
+  if (!variant_is_external(chosen))
+    return (abilities){true, true, chosen->scales_rows};
+  return (abilities){flag_at(description, "sample_steps"), flag_at(description, "phases"),
+                     MAX(integer_at(description, "least_rows"), 0)};
+}
+
 training *training_new(const pool *workers, process *worker, const variant *chosen,
                        const json_t *params, const dataset *data, const char *scratch,
                        GError **error) {
@@ -98,6 +105,7 @@ training *training_new(const pool *workers, process *worker, const variant *chos
                      .job = pool_request(workers, "train", chosen, params),
                      .folder = g_strdup_printf("%s/training-%d", scratch, ++made),
                      .engine = variant_engine(chosen, params),
+                     .can = abilities_of(chosen, pool_description(workers, chosen, params)),
                      .seed = integer_at(params, "seed")};
   self->length = oracle_length(&self->config, data->matrix->data.rows);
   json_object_set_new(self->job, "map",

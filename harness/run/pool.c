@@ -2,6 +2,7 @@
 
 #include "harness/experiment/keys.h"
 #include "harness/run/build.h"
+#include "harness/run/external.h"
 
 #define PROTOCOL 1
 #define SECONDS_TO_START 120.0
@@ -105,7 +106,12 @@ static char *description_key(const variant *chosen, const json_t *params) {
   return value_digest(identity);
 }
 
-static GStrv command_for(const pool *self, const char *path, int64_t ranks) {
+const json_t *pool_description(const pool *self, const variant *chosen, const json_t *params) {
+  g_autofree char *key = description_key(chosen, params);
+  return member(self->descriptions, key);
+}
+
+static GStrv worker_command(const pool *self, const char *path, int64_t ranks) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_autofree char *count = g_strdup_printf("%" PRId64, ranks);
   for (char **word = self->launcher; ranks && *word; word++) {
@@ -119,16 +125,26 @@ static GStrv command_for(const pool *self, const char *path, int64_t ranks) {
   return g_strv_builder_end(builder);
 }
 
+static outcome command_for(const pool *self, const variant *chosen, const json_t *params,
+                           GStrv *arguments, GError **error) {
+  if (variant_is_external(chosen))
+    return external_command(chosen, params, arguments, error);
+  const char *path = NULL;
+  outcome built = build_worker(self->tree, chosen->worker, params, &path, error);
+  if (built == OUTCOME_OK)
+    *arguments = worker_command(self, path, integer_at(params, "ranks"));
+  return built;
+}
+
 /* Sets `found` to an idle process for this command, started if need be. */
 static outcome find_idle(pool *self, const variant *chosen, const json_t *params, slot **found,
                          GError **error) {
-  const char *path = NULL;
-  outcome built = build_worker(self->tree, chosen->worker, params, &path, error);
+  g_auto(GStrv) arguments = NULL;
+  outcome built = command_for(self, chosen, params, &arguments, error);
   if (built != OUTCOME_OK)
     return built;
   int64_t ranks = integer_at(params, "ranks");
-  g_auto(GStrv) arguments = command_for(self, path, ranks);
-  g_autofree char *command = g_strjoinv(" ", arguments);
+  g_autofree char *command = g_strjoinv("\n", arguments);
   for (guint index = 0; index < self->slots->len; index++) {
     *found = &g_array_index(self->slots, slot, index);
     if (!(*found)->held && process_is_alive((*found)->process) &&
@@ -162,6 +178,8 @@ outcome pool_acquire(pool *self, const variant *chosen, const json_t *params, pr
   if (result == OUTCOME_OK && !(*description && idle->answered)) {
     result = process_ask(idle->process, request, SECONDS_TO_START, &reply, &cause);
     idle->answered = true;
+    if (result == OUTCOME_OK)
+      external_stamp(params, reply);
   }
   if (result == OUTCOME_SKIPPED)
     reply = json_pack("{s:s}", "skipped", cause->message);

@@ -19,6 +19,9 @@ bool pool_free(pool *self);
 outcome pool_acquire(pool *self, const variant *chosen, const json_t *params, process **worker,
                      const json_t **description, GError **error);
 
+/* The answer to `describe` that pool_acquire got, or NULL. Borrowed. */
+const json_t *pool_description(const pool *self, const variant *chosen, const json_t *params);
+
 /* Stops the workers that nobody holds, so that they cannot disturb a measurement. */
 void pool_trim(pool *self);
 void pool_release_all(pool *self);

@@ -73,6 +73,14 @@ static bool check_probe(const training *self, const step_rules *rules, int64_t i
   return true;
 }
 
+static bool left_no_probes(const training *self) {
+  g_autoptr(GDir) folder = g_dir_open(self->folder, 0, NULL);
+  for (const char *name; folder && (name = g_dir_read_name(folder));)
+    if (g_regex_match_simple("^(before|bmus|after)-", name, 0, 0))
+      return false;
+  return true;
+}
+
 static bool judge(const training *self, run_request request, run_result *result, GError **error) {
   const som_data *first = &self->first_codebook->data;
   g_auto(som_npy) file = {0};
@@ -87,11 +95,14 @@ static bool judge(const training *self, run_request request, run_result *result,
   data.rows = request.rows;
   step_rules rules = {.config = &self->config,
                       .data = &data,
-                      .by_products = self->engine->by_products,
+                      .by_products = self->engine->by_products && !self->config.manhattan,
                       .centred = self->engine->centred && !result->sparse,
                       .seed = self->seed};
   if (self->order)
     rules.order = (som_order){(const int64_t *)self->order->data, self->order->len};
+  result->unverified = request.probes && variant_is_external(self->engine) && left_no_probes(self);
+  if (result->unverified)
+    json_array_clear(result->probed);
   each_item (index, result->probed)
     if (!check_probe(self, &rules, json_integer_value(index), request, result, error))
       return false;

@@ -6,6 +6,12 @@
 #include "harness/run/pool.h"
 #include "harness/verify/step.h"
 
+/* The optional parts of the protocol that a worker has. */
+typedef struct {
+  bool samples_steps, takes_phases;
+  int64_t least_rows; /* from this many on, its time is proportional to the rows; 0 if it is not */
+} abilities;
+
 typedef struct {
   const dataset *data;
   som_config config;
@@ -16,6 +22,7 @@ typedef struct {
   matrix *first_codebook;
   GArray *order;
   const variant *engine;
+  abilities can;
   uint64_t seed;
 } training;
 
@@ -36,7 +43,8 @@ typedef struct {
   bool sparse; /* the form in which the variant was handed the data */
   matrix *codebook;
   step_findings findings;
-  json_t *probed; /* the steps that were checked */
+  json_t *probed;  /* the steps that were checked */
+  bool unverified; /* an external variant was asked for probes, and wrote none */
 } run_result;
 
 static inline double run_result_seconds(const run_result *result) {

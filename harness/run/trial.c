@@ -3,6 +3,8 @@
 #include "harness/run/host.h"
 #include "impl/core/data.h"
 
+#include <omp.h>
+
 enum { MOST_DRAWN_POINTS = 4096 };
 #define QE_AGREEMENT 0.02
 #define MOST_INEXACT_SHARE 0.01
@@ -64,6 +66,10 @@ static bool record_quality(trial *self, GError **error) {
 }
 
 static void record_checks(trial *self, const run_result *result) {
+  if (result->unverified) {
+    json_object_set(self->line, "unverified", json_true());
+    return;
+  }
   const step_findings *findings = &result->findings;
   double inexact = (double)findings->inexact_rows / (double)findings->rows;
   json_object_set_new(self->line, "checks",
@@ -71,8 +77,16 @@ static void record_checks(trial *self, const run_result *result) {
                                 (json_int_t)findings->rows, "inexact_share", inexact,
                                 "update_error", findings->update_error));
   json_object_set_new(self->line, "imprecise", json_boolean(inexact > MOST_INEXACT_SHARE));
+}
+
+static void record_facts(trial *self, const run_result *result) {
   set_text(member(self->line, "data"), "form", result->sparse ? "sparse" : "dense");
-  json_object_set(self->line, "facts", member(result->reply, "facts"));
+  json_t *said = member(result->reply, "facts");
+  json_t *facts = json_is_object(said) ? json_copy(said) : json_object();
+  const json_t *params = self->cell->params;
+  if (integer_at(params, "threads") * MAX(integer_at(params, "ranks"), 1) > omp_get_num_procs())
+    json_object_set(facts, "oversubscribed", json_true());
+  json_object_set_new(self->line, "facts", facts);
 }
 
 outcome trial_warm_up(trial *self, GError **error) {
@@ -87,6 +101,7 @@ outcome trial_warm_up(trial *self, GError **error) {
     return ran;
   self->checked_codebook = g_steal_pointer(&result.codebook);
   record_checks(self, &result);
+  record_facts(self, &result);
 
   bool whole =
       request.steps == self->subject->length && request.rows == self->data->matrix->data.rows;
@@ -117,6 +132,16 @@ static bool agrees_with_warm_up(trial *self, const matrix *codebook, GError **er
               expected);
 }
 
+/* Of the timed runs only, since a probe takes memory of its own. */
+static void record_peaks(json_t *line, const json_t *reply) {
+  each_member (place, bytes, member(reply, "peak_bytes")) {
+    if (!member(line, "peak_bytes"))
+      json_object_set_new(line, "peak_bytes", json_object());
+    if (json_number_value(bytes) > number_or(member(line, "peak_bytes"), place, 0))
+      json_object_set(member(line, "peak_bytes"), place, bytes);
+  }
+}
+
 outcome trial_repeat(trial *self, GError **error) {
   g_auto(run_result) result = {0};
   outcome ran = training_run(self->subject, self->sizes.timed, &result, error);
@@ -128,6 +153,7 @@ outcome trial_repeat(trial *self, GError **error) {
   if (!agrees_with_warm_up(self, result.codebook, error))
     return OUTCOME_FAILED;
 
+  record_peaks(self->line, result.reply);
   double rows = row_factor(self->subject, self->sizes.timed);
   double training_time = result.prepare * rows +
                          result.steps * step_factor(self->subject, self->sizes.timed) +

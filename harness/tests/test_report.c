@@ -124,7 +124,7 @@ static void efficiency_and_projection_follow_their_formulas(void **state) {
 static void weak_efficiency_is_not_divided_by_the_ranks(void **state) {
   (void)state;
   const char *report = report_of("dataset: {name: blobs, rows: 40}\nscaling: weak\nvariants: "
-                                 "{name: mpi, engine: serial, ranks: [1, 4]}\n",
+                                 "{name: mpi, ranks: [1, 4]}\n",
                                  four_ranks);
   assert_contains(report, "| mpi ranks=4 (measured) | 0.80 ±0.3% |");
   assert_lacks(report, "**Speedup**");

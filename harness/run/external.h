@@ -1,0 +1,15 @@
+/* Variants that are someone else's program: a user's `command`, or a peer's adapter in peers/. */
+#ifndef HARNESS_RUN_EXTERNAL_H
+#define HARNESS_RUN_EXTERNAL_H
+
+#include "harness/experiment/variants.h"
+#include "harness/run/process.h"
+
+/* Sets the words that start it. A peer is skipped where `make peers` has not run. */
+outcome external_command(const variant *chosen, const json_t *params, GStrv *words, GError **error);
+
+/* Mixes the files that the command names into the description's `sources`, so that an edited
+ * script is measured again whatever it says of itself. */
+void external_stamp(const json_t *params, json_t *description);
+
+#endif

@@ -1,0 +1,52 @@
+"""One request, answered by an adapter: a module with `describe(options, device)` and `train(job)`."""
+
+import hashlib
+import importlib
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from job import Job
+
+
+def source_digest(adapter: str, versions: str) -> str:
+    here = Path(__file__).parent
+    digest = hashlib.sha256(versions.encode())
+    for name in ("session", "job", adapter):
+        digest.update((here / f"{name}.py").read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def restart_peak_memory() -> None:
+    with suppress(OSError):
+        Path("/proc/self/clear_refs").write_text("5")
+
+
+def peak_memory() -> dict[str, int]:
+    found = re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
+    return {"host": 1024 * int(found[1])} if found else {}
+
+
+def answer(name: str, request: dict[str, Any]) -> dict[str, Any]:
+    adapter = importlib.import_module(name)
+    description: dict[str, Any] = adapter.describe(request["options"], request["device"])
+    facts = description["facts"]
+    if request["request"] == "describe":
+        sources = source_digest(name, facts["library"] + description.get("sources", ""))
+        return {**description, "sources": sources, "sample_steps": True}
+
+    job = Job(request)
+    restart_peak_memory()
+    trained = adapter.train(job)
+    codebook = np.ascontiguousarray(trained.codebook, dtype=np.float32).reshape(job.nodes, job.dims)
+    np.save(Path(request["output"], "codebook.npy"), codebook)
+    device = {"device": trained.device_bytes} if trained.device_bytes else {}
+    kernel = {"kernel": trained.kernel} if trained.kernel else {}
+    return {
+        "seconds": trained.seconds,
+        "form": "sparse" if trained.sparse else "dense",
+        "facts": {**facts, **kernel, "threads": job.threads},
+        "peak_bytes": {**peak_memory(), **device},
+    }

@@ -1,0 +1,96 @@
+"""Somoclu's dense and sparse CPU kernels, through somoclu_bridge.cpp."""
+
+import ctypes
+import hashlib
+import os
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from job import Clock, Job, Trained, resident
+from numpy.typing import NDArray
+
+LIBRARY = Path(os.environ.get("SOMBENCH_SOMOCLU") or Path(sys.prefix, "libsomoclu.so"))
+ENTRY = np.dtype([("index", np.int32), ("value", np.float32)])
+
+
+class Run(ctypes.Structure):
+    _fields_ = (
+        *((name, ctypes.c_void_p) for name in ("dense", "squares", "codebook", "rows", "bmus")),
+        *((name, ctypes.c_uint) for name in ("row_count", "dims", "width", "height")),
+        *((name, ctypes.c_int) for name in ("hex", "toroid", "gaussian", "cutoff", "threads")),
+        ("sigma_per_radius", ctypes.c_float),
+    )
+
+
+@cache
+def bridge() -> ctypes.CDLL:
+    try:
+        library = ctypes.CDLL(str(LIBRARY))
+    except OSError as error:
+        raise ImportError(error) from error
+    library.somoclu_build.restype = ctypes.c_char_p
+    library.somoclu_epoch.argtypes = (ctypes.POINTER(Run), ctypes.c_float)
+    library.somoclu_epoch.restype = None
+    return library
+
+
+def describe(_options: dict[str, Any], _device: int) -> dict[str, Any]:
+    version, compiler, flags = bridge().somoclu_build().decode().split("|")
+    source = hashlib.sha256(Path(__file__).with_name("somoclu_bridge.cpp").read_bytes())
+    return {
+        "facts": {"library": f"Somoclu {version}"},
+        "sources": source.hexdigest(),
+        "compiler": compiler,
+        "flags": flags,
+        "least_rows": 128,
+    }
+
+
+def sparse_entries(job: Job) -> tuple[NDArray[Any], NDArray[np.int64]]:
+    """The entries as its file reader leaves them, with -1 after each row; and each row's first."""
+    assert job.files.row_starts is not None and job.files.columns is not None
+    starts = resident(job.files.row_starts)[: job.rows + 1]
+    stored = np.empty(starts[-1], ENTRY)
+    stored["index"] = resident(job.files.columns)[: len(stored)]
+    stored["value"] = resident(job.files.values)[: len(stored)]
+    entries = np.insert(stored, starts[1:], np.array((-1, 0), ENTRY))
+    return entries, starts[:-1] + np.arange(job.rows)
+
+
+def train(job: Job) -> Trained:
+    sparse = job.files.row_starts is not None and job.options["form"] != "dense"
+    if max(job.nodes, 0 if sparse else job.rows) * job.dims >= 1 << 32:
+        raise NotImplementedError("indexes its arrays with 32 bits")
+    bmus = np.zeros(2 * job.rows, np.int32)
+    run = Run(
+        codebook=job.codebook.ctypes.data,
+        bmus=bmus.ctypes.data,
+        row_count=job.rows,
+        dims=job.dims,
+        width=job.width,
+        height=job.height,
+        hex=job.som["grid"] == "hex",
+        toroid=job.som["toroid"],
+        gaussian=job.som["kernel"] == "gaussian",
+        cutoff=job.som["cutoff"],
+        threads=job.threads,
+        sigma_per_radius=job.sigma_per_radius,
+    )
+    if sparse:
+        entries, firsts = sparse_entries(job)
+        rows = (entries.ctypes.data + ENTRY.itemsize * firsts).astype(np.uintp)
+        clock = Clock()
+        squares = np.add.reduceat(np.square(entries["value"]), firsts)
+        run.rows, run.squares = rows.ctypes.data, squares.ctypes.data
+    else:
+        dense = job.dense()
+        clock = Clock()
+        run.dense = dense.ctypes.data
+    clock.lap("prepare")
+    for radius in job.radii:
+        bridge().somoclu_epoch(run, radius)
+    clock.lap("steps")
+    return Trained(job.codebook, clock.seconds, sparse)
