@@ -2,7 +2,7 @@
 
 PEERS = $(BUILD)/peers
 PEERS_PYTHON ?= python3
-PEERS_PIP = $(PEERS)/bin/python -m pip --quiet --disable-pip-version-check
+PEERS_PIP = $(PEERS)/bin/python -I -m pip --quiet --disable-pip-version-check
 # CuPy has a package for each major release of CUDA.
 PEERS_CUPY = $(if $(HAVE_cuda),cupy-cuda$(shell $(NVCC) --version | sed -n 's/.*release \([0-9]*\).*/\1/p')x==14.2.0)
 

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 
 def describe(_options: dict[str, Any], _device: int) -> dict[str, Any]:
-    return {"facts": {"library": f"scikit-learn {sklearn.__version__}"}}
+    return {"facts": {"library": f"scikit-learn {sklearn.__version__}"}, "even_steps": True}
 
 
 def train(job: Job) -> Trained:

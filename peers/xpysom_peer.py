@@ -30,7 +30,8 @@ def describe(options: dict[str, Any], device: int) -> dict[str, Any]:
     cupy = cupy_on(device)
     name = cupy.cuda.runtime.getDeviceProperties(device)["name"]
     name = name.decode() if isinstance(name, bytes) else name
-    return {"facts": {"library": f"{library}; CuPy {cupy.__version__}", "device": name}}
+    facts = {"library": f"{library}; CuPy {cupy.__version__}", "device": name}
+    return {"facts": facts, "even_steps": True}
 
 
 def new_som(job: Job, arrays: Any) -> Any:

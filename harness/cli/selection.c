@@ -2,11 +2,17 @@
 #include "harness/cli/commands.h"
 
 #include "harness/base/places.h"
+#include "harness/experiment/scope.h"
 
 const option selection_flags[] = {
     {"profile", OPTION_CHOICE, "full", "The experiments as written, or their short form.",
      .choices = "quick|full"},
     {"variant", OPTION_TEXT, .help = "Run this variant only. May be repeated.", .list = true},
+    {"group", OPTION_TEXT, .help = "Run this group only; * matches anything. May be repeated.",
+     .list = true},
+    {"point", OPTION_TEXT,
+     .help = "Run this point only, by its name or its value on an axis. May be repeated.",
+     .list = true},
     {"require", OPTION_TEXT,
      .help = "Exit 1 if a cell of this variant is skipped. May be repeated.", .list = true},
     {"require_real", OPTION_FLAG,
@@ -56,11 +62,15 @@ GPtrArray *select_cells(plan *planned, char **paths, const json_t *flags, GError
       !check_variants(planned, flags, "variant", error) ||
       !check_variants(planned, flags, "require", error))
     return NULL;
+  g_autoptr(json_t) in_scope = keys_in_scope(planned, flags, error);
+  if (!in_scope)
+    return NULL;
   g_autoptr(GPtrArray) cells = g_ptr_array_new();
   int last_batch = -1;
   for (guint index = 0; index < planned->cells->len; index++) {
     planned_cell *cell = planned->cells->pdata[index];
-    if (member(flags, "variant") && !holds_text(member(flags, "variant"), cell->variant->name))
+    if (!member(in_scope, cell->key) ||
+        (member(flags, "variant") && !holds_text(member(flags, "variant"), cell->variant->name)))
       continue;
     batches += cell->batch != last_batch;
     last_batch = cell->batch;

@@ -53,8 +53,9 @@ static void raise_policy(planned_cell *cell, over_budget policy) {
 }
 
 /* The plan's cell with these parameters, made if this is the first group to ask for it. */
-static planned_cell *claim_cell(const group *self, const variant *chosen, json_t *params,
+static planned_cell *claim_cell(const group *self, const json_t *entry, json_t *params,
                                 const char *title) {
+  const variant *chosen = variant_find(text_at(entry, "name"), NULL);
   g_autoptr(json_t) identity = json_pack("[sO]", chosen->name, params);
   g_autofree char *key = value_digest(identity);
   planned_cell *cell = g_hash_table_lookup(self->plan->by_key, key);
@@ -68,8 +69,10 @@ static planned_cell *claim_cell(const group *self, const variant *chosen, json_t
     g_ptr_array_add(self->plan->cells, cell);
     g_hash_table_insert(self->plan->by_key, cell->key, cell);
   }
-  cell->repeats = MAX(cell->repeats, (int)integer_at(self->keys, "repeats"));
-  cell->budget = fmax(cell->budget, number_or(self->keys, "budget", INFINITY));
+  cell->repeats =
+      MAX(cell->repeats, (int)integer_at(member(entry, "repeats") ? entry : self->keys, "repeats"));
+  cell->budget = fmax(cell->budget,
+                      number_or(member(entry, "budget") ? entry : self->keys, "budget", INFINITY));
   cell->timeout = fmax(cell->timeout, number_or(self->keys, "timeout", 0));
   return cell;
 }
@@ -136,7 +139,8 @@ static void add_key(json_t *row, const char *kind, const char *label, const plan
 }
 
 /* A projection starts from one rank with one device, on the largest shard. */
-static planned_cell *claim_shard(const group *self, const planned_cell *whole, const char *title) {
+static planned_cell *claim_shard(const group *self, const json_t *entry, const planned_cell *whole,
+                                 const char *title) {
   g_autoptr(json_t) params = json_copy(whole->params);
   int64_t rows = som_divide_up(integer_at(params, "rows"), worker_count(params));
   json_object_set_new(params, "rows", json_integer(rows));
@@ -144,7 +148,7 @@ static planned_cell *claim_shard(const group *self, const planned_cell *whole, c
   json_object_set_new(params, "gpus_per_rank", json_integer(1));
   json_object_set(params, "share", json_true());
   g_autofree char *shard_title = g_strconcat(title, ", one shard", NULL);
-  planned_cell *shard = claim_cell(self, whole->variant, params, shard_title);
+  planned_cell *shard = claim_cell(self, entry, params, shard_title);
   raise_policy(shard, OVER_BUDGET_EXTRAPOLATE);
   return shard;
 }
@@ -158,8 +162,7 @@ static bool add_cell(const group *self, const json_t *point, json_t *series, jso
   const char *label = text_at(series, "label"), *seed = text_or(member(point, "at"), "seed", NULL);
   g_autofree char *title = g_strdup_printf("%s [%s%s%s] %s", self->title, text_at(point, "name"),
                                            seed ? ", seed " : "", seed ? seed : "", label);
-  planned_cell *cell =
-      claim_cell(self, variant_find(text_at(series, "variant"), NULL), params, title);
+  planned_cell *cell = claim_cell(self, entry, params, title);
   raise_policy(cell, policy_for(self, point, entry));
   cell->keep_map |= map_is_drawn(self, point);
   cell->lacks_real_file = shape.lacks_real_file;
@@ -167,7 +170,7 @@ static bool add_cell(const group *self, const json_t *point, json_t *series, jso
     cell->reference = json_incref(reference_for(self, point));
   add_key(row, "cells", label, cell);
   if (flag_at(entry, "project"))
-    add_key(row, "shards", label, claim_shard(self, cell, title));
+    add_key(row, "shards", label, claim_shard(self, entry, cell, title));
 
   json_object_set_new(series, "ranks", json_integer(integer_at(params, "ranks")));
   json_object_set_new(series, "workers", json_integer(worker_count(params)));

@@ -91,10 +91,12 @@ static bool check_claim(const checker *self, const json_t *claim) {
   bool sound =
       quality ? member(claim, "series") && member(claim, "published") && json_array_size(of) == 1
               : json_array_size(member(claim, "ratio")) == 2 && json_array_size(of) <= 2;
+  if (claim_is_target(claim) && !member(claim, "ratio"))
+    sound = member(claim, "series") && json_array_size(of) == 1;
   if (!sound && !member(claim, "not_run"))
     return document_fail(self->source, claim, self->error,
                          "a claim needs a `ratio` of two columns; or `series`, `published` and "
-                         "`of: qe` or `te`; or `not_run`");
+                         "`of: qe` or `te`; or `series` and `at_least` or `at_most`; or `not_run`");
   return are_labels(self, member(claim, "ratio"), NULL) &&
          are_labels(self, member(claim, "series"), NULL) &&
          selects_points(self, member(claim, "at")) && selects_points(self, member(claim, "over"));

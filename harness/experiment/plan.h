@@ -40,6 +40,10 @@ bool plan_add_file(plan *self, const char *path, bool quick, GError **error);
 json_t *plan_add_group(plan *self, const document *source, const char *title, json_t *keys,
                        json_t *settings, GError **error);
 
+static inline bool claim_is_target(const json_t *claim) {
+  return member(claim, "at_least") || member(claim, "at_most");
+}
+
 /* Checks that every label, point and group that the outline's tables and claims name exists. */
 bool check_names(const document *source, const json_t *outline, GError **error);
 

@@ -3,7 +3,8 @@
 #define METRICS                                                                                    \
   "seconds|train_seconds|epoch_seconds|speedup|train_speedup|search_speedup|efficiency|"           \
   "projection_error|qe|te|"                                                                        \
-  "gain|bandwidth_share|arithmetic_share|host_memory|device_memory|"                               \
+  "gain|bandwidth_share|arithmetic_share|read_share|search_share|"                                 \
+  "host_memory|device_memory|"                                                                     \
   "upload|prepare|distance|bmu|search|update|computation|communication|download"
 
 const option selector_keys[] = {{"at", OPTION_TEXT, .list = true}, {0}};
@@ -43,8 +44,8 @@ const option claim_keys[] = {
      .help = "The groups that test it, each for itself; by default the first.", .list = true},
     {"ratio", OPTION_TEXT, .help = "Two columns: the first's figure over the second's.",
      .list = true},
-    {"series", OPTION_TEXT, .help = "For QE or TE: the first of these columns that has a figure.",
-     .list = true},
+    {"series", OPTION_TEXT,
+     .help = "For QE, TE or a target: the first of these columns that has a figure.", .list = true},
     {"of", OPTION_CHOICE, "seconds", "The quantity, or one for each side of the ratio.",
      .choices = METRICS, .list = true},
     {"at", OPTION_DICTIONARY, .help = "The points, as axis: values; all by default.",
@@ -56,5 +57,12 @@ const option claim_keys[] = {
      .members = TABLES(selector_keys)},
     {"per", OPTION_INTEGER, "1", "Divide by this many workers, to test an efficiency.",
      BETWEEN(1, 1e6)},
+    {"at_least", OPTION_NUMBER, NULL,
+     "Makes it a target of your own, judged at each point: the least figure that meets it.",
+     BETWEEN(0, 1e38)},
+    {"at_most", OPTION_NUMBER, NULL, "Likewise, the greatest; times are in seconds.",
+     BETWEEN(0, 1e38)},
+    {"machine", OPTION_TEXT,
+     .help = "A target applies only where the GPU's name, or else the CPU's, has this in it."},
     {"not_run", OPTION_TEXT, .help = "Why the claim cannot be tested."},
     {0}};

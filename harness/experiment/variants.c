@@ -39,16 +39,15 @@ static const option cublas_options[] = {ZERO_COPY, CHUNK_ROWS, {0}};
         "Forbid or force the pruning of nodes; `auto` prunes where that is faster.",               \
         .choices = "auto|full|pruned"                                                              \
   }
-#define TENSOR_PATH(fallback)                                                                      \
+#define OVERLAP(fallback)                                                                          \
   {                                                                                                \
-    "tensor_path", OPTION_CHOICE, fallback,                                                        \
-        "With `portable`, `cuda-fast` uses only instructions that every supported card has.",      \
-        .choices = "auto|portable"                                                                 \
+    "overlap", OPTION_FLAG, fallback,                                                              \
+        .help = "On Hopper and later, start each kernel while the one before it ends."             \
   }
 
 static const option cpu_fast_options[] = {
     THREADS, KERNEL_SET("auto"), FORM("auto"), SEARCH("auto"), {0}};
-static const option cuda_fast_options[] = {FORM("auto"), SEARCH("auto"), TENSOR_PATH("auto"), {0}};
+static const option cuda_fast_options[] = {FORM("auto"), SEARCH("auto"), OVERLAP("true"), {0}};
 
 #define RANKS                                                                                      \
   { "ranks", OPTION_INTEGER, "2", "MPI processes.", BETWEEN(1, 65536) }
@@ -71,7 +70,7 @@ static const option mpi_options[] = {
     KERNEL_SET(NULL),
     FORM(NULL),
     SEARCH(NULL),
-    TENSOR_PATH(NULL),
+    OVERLAP(NULL),
     {0}};
 static const option mapreduce_options[] = {
     {"engine", OPTION_CHOICE, "serial", "What finds the BMUs.", .choices = "serial|cublas"},

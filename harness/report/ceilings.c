@@ -19,14 +19,38 @@ static double least_work(const json_t *params, bool bytes) {
          (bytes ? sizeof(float) * (2 * dims + 4 * nodes) : 4 * nodes * dims);
 }
 
+/* One yardstick for every batch method: each epoch reads the data once, in the form that it was
+ * given, and compares every row with every node. A method that prunes does less. */
+static double plain_work(const json_t *line, bool bytes) {
+  som_config config = settings_config(member(line, "params"));
+  const json_t *data = member(line, "data");
+  double dims = number_or(data, "dims", NAN), nodes = (double)som_grid_nodes(config.grid);
+  bool sparse = text_is(data, "form", "sparse");
+  double stored = sparse ? number_or(data, "entries", NAN) : number_or(data, "rows", NAN) * dims;
+  double words = stored * (sparse ? 2 : 1) + nodes * dims;
+  return config.online
+             ? NAN
+             : (double)config.epochs * (bytes ? sizeof(float) * words : 2 * stored * nodes);
+}
+
+static bool follows_a_paper(const json_t *line) {
+  const variant *ran = variant_find(text_at(line, "variant"), NULL);
+  return ran && !ran->adaptive && !variant_is_external(ran);
+}
+
 figure ceiling_share(column of, const json_t *point, const char *metric, figure time) {
-  const json_t *params = member(column_line(of, point), "params"),
+  const json_t *line = column_line(of, point), *params = member(line, "params"),
                *ceilings = member(of.machine, "ceilings");
   if (time.absent || of.kind != COLUMN_MEASURED || !ceilings || !time.device ||
       member(params, "ranks") || !g_str_has_prefix(time.device, text_at(ceilings, "gpu")))
     return figure_absent("");
-  bool bytes = strcmp(metric, "bandwidth_share") == 0;
+  bool reads = strcmp(metric, "read_share") == 0,
+       plain = reads || strcmp(metric, "search_share") == 0;
+  bool bytes = reads || strcmp(metric, "bandwidth_share") == 0;
+  double work = plain                   ? plain_work(line, bytes)
+                : follows_a_paper(line) ? least_work(params, bytes)
+                                        : NAN;
   double ceiling = number_or(ceilings, bytes ? "bytes_a_second" : "flops_a_second", NAN);
-  time.estimate.value = least_work(params, bytes) / time.estimate.value / ceiling;
-  return time;
+  time.estimate.value = work / time.estimate.value / ceiling;
+  return isnan(work) ? figure_absent("") : time;
 }

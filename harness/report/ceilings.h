@@ -4,7 +4,7 @@
 
 #include "harness/report/figure.h"
 
-/* `metric` is bandwidth_share or arithmetic_share, and `time` the cell's training seconds. Absent
+/* `metric` is one of the shares, and `time` the cell's training seconds. Absent
  * unless the cell did all of its work on the machine's one GPU. */
 figure ceiling_share(column of, const json_t *point, const char *metric, figure time);
 

@@ -1,5 +1,6 @@
 #include "harness/report/claims.h"
 
+#include "harness/experiment/plan.h"
 #include "harness/experiment/sweep.h"
 #include "harness/report/format.h"
 
@@ -87,10 +88,10 @@ static figure taken_over(trial_of_claim *self, json_t *selector) {
                                                              : last / 2);
 }
 
-static figure claim_figure(trial_of_claim *self) {
+/* What is left to do once the claim's own points have given `result`. */
+static figure finished(trial_of_claim *self, figure result) {
   if (member(self->claim, "not_run"))
     return figure_absent(text_at(self->claim, "not_run"));
-  figure result = taken_over(self, member(self->claim, "at"));
   if (member(self->claim, "over")) {
     figure other = taken_over(self, member(self->claim, "over"));
     other.data = NULL;
@@ -98,6 +99,11 @@ static figure claim_figure(trial_of_claim *self) {
   }
   result.estimate.value /= number_or(self->claim, "per", 1);
   return result;
+}
+
+figure claim_figure_at(const json_t *claim, column beside, const json_t *point) {
+  trial_of_claim self = {claim, beside, 0, 0};
+  return finished(&self, claim_at(&self, point));
 }
 
 static const char *verdict(const trial_of_claim *self, figure found) {
@@ -147,7 +153,7 @@ static void add_claim(table *result, const json_t *experiment, const json_t *cla
                       const json_t *group_name, const json_t *machine, bool name_machine) {
   const json_t *group = find_item(member(experiment, "groups"), "name", text_in(group_name));
   trial_of_claim self = {claim, {COLUMN_MEASURED, group, NULL, machine, NULL}, 0, 0};
-  figure found = claim_figure(&self);
+  figure found = finished(&self, taken_over(&self, member(claim, "at")));
   g_autofree char *source =
       g_strjoin(", ", text_at(experiment, "name"), text_or(claim, "source", NULL), NULL);
   g_autofree char *published = value_text(member(claim, "published"));
@@ -178,7 +184,8 @@ table *claims_table(const results *all) {
     each_item (claim, member(experiment, "claims"))
       each_item (group, member(claim, "group"))
         each_item (machine, all->machines)
-          add_claim(result, experiment, claim, group, machine, several);
+          if (!claim_is_target(claim))
+            add_claim(result, experiment, claim, group, machine, several);
   if (result->cells->len == 0)
     return NULL;
   table_add_note(

@@ -12,4 +12,7 @@ const char *ratio_verdict(figure found, double published, double per);
 /* Every claim of every experiment, on each machine; NULL if there are none. */
 table *claims_table(const results *all);
 
+/* The claim's figure at one point, in the group and on the machine of `beside`. */
+figure claim_figure_at(const json_t *claim, column beside, const json_t *point);
+
 #endif

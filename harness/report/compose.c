@@ -5,6 +5,7 @@
 #include "harness/report/format.h"
 #include "harness/report/machines.h"
 #include "harness/report/plot.h"
+#include "harness/report/targets.h"
 #include "harness/report/view.h"
 
 typedef struct {
@@ -149,6 +150,11 @@ static void add_experiment(composer *self, const json_t *experiment) {
     page_add_text(self->page, BLOCK_PARAGRAPH, 0, "%s", text_at(experiment, "paper"));
   each_item (group, member(experiment, "groups"))
     add_group(self, experiment, group);
+  table *targets = targets_table(experiment, self->all->machines);
+  if (targets) {
+    page_add_text(self->page, BLOCK_HEADING, 3, "Against the targets");
+    page_add_table(self->page, BLOCK_TABLE, targets);
+  }
   add_list(self, "Assumptions", member(experiment, "assumptions"));
   add_list(self, "Slips in the paper", member(experiment, "slips"));
 }

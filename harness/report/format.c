@@ -6,7 +6,8 @@
   "Phases are seconds over the whole run; those of its steps are scaled up from short, separate "  \
   "runs."
 #define SHARES                                                                                     \
-  "Shares set the bytes or operations that the method must at least get through against the "      \
+  "Shares set the bytes or operations that the papers' method must at least get through against "  \
+  "the "                                                                                           \
   "card's measured ceiling, over times that " ON_DEVICE "."
 
 static const metric_style styles[] = {
@@ -30,6 +31,16 @@ static const metric_style styles[] = {
      1, false},
     {"bandwidth_share", "% of bandwidth", "%", SHARES, 100, false},
     {"arithmetic_share", "% of arithmetic", "%", SHARES, 100, false},
+    {"read_share", "% of one read", "%",
+     "The share of one read is the time that the card takes, at its measured bandwidth, to read "
+     "the data and the codebook once, over the time of an epoch. It passes 100% where rows are "
+     "skipped or stay in cache.",
+     100, true},
+    {"search_share", "% of a full search", "%",
+     "The share of a full search is the time that the card takes, at its measured float32 rate, to "
+     "multiply every stored value by every node, over the time of an epoch. It counts work whether "
+     "or not it was done, so pruning and tensor cores take it past 100%.",
+     100, true},
     {"host_memory", "host MB", "MB",
      "Host memory is the worker's peak resident set, with the data.", 1e-6, true},
     {"device_memory", "device MB", "MB",

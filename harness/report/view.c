@@ -147,6 +147,23 @@ static void explain_speedups(table *result, const layout *self, const GArray *pl
   }
 }
 
+/* The note on the data names each form, but not who had it. */
+static void explain_forms(table *result, const layout *self, const GArray *places) {
+  g_autoptr(json_t) by_form = json_object();
+  for (guint index = 0; index < places->len; index++) {
+    const column *of = g_array_index(places, place, index).column;
+    each_item (point, member(self->group, "points")) {
+      const json_t *line = column_line(*of, point), *data = member(line, "data");
+      if (point_matches(point, member(self->view, "at")) && text_is(line, "status", "ok") &&
+          member(data, "entries"))
+        add_text_once(by_form, text_at(data, "form"), text_at(of->series, "label"));
+    }
+  }
+  g_autofree char *listed = join_texts(member(by_form, "sparse"), ", ");
+  if (json_object_size(by_form) > 1)
+    table_add_note(result, "Only these had the sparse form: %s.", listed);
+}
+
 table *view_table(const char *id, const json_t *group, const json_t *view, const json_t *machines) {
   g_autoptr(GArray) columns = view_columns(group, view, machines);
   g_autoptr(GArray) down = g_array_new(FALSE, FALSE, sizeof(place));
@@ -175,6 +192,7 @@ table *view_table(const char *id, const json_t *group, const json_t *view, const
   }
   explain_speedups(result, &self, series_down ? down : across);
   table_explain(result);
+  explain_forms(result, &self, series_down ? down : across);
   return result;
 }
 

@@ -54,10 +54,15 @@ static outcome pilot(const planned_cell *cell, const training *subject, forecast
       request.rows = data->rows;
       continue;
     }
-    if (warm && (result.steps >= PILOT_SECONDS || request.steps == subject->length))
+    bool whole = request.rows == data->rows && request.steps == subject->length;
+    if (warm && (result.steps >= PILOT_SECONDS || whole))
       break;
+    /* Rows first, so that a step's fixed cost is not scaled up with them. */
     double growth = fmin(2 * PILOT_SECONDS / result.steps, MOST_PILOT_GROWTH);
-    request.steps = clamped(ceil(growth * (double)request.steps), 1, subject->length);
+    if (request.rows < data->rows)
+      request.rows = clamped(growth * (double)request.rows, request.rows, data->rows);
+    else
+      request.steps = clamped(ceil(growth * (double)request.steps), 1, subject->length);
   }
   found->least_rows = result.sparse ? data->rows : least_rows(subject, LEAST_ROWS);
   found->setup = (result.upload + result.prepare) * row_factor(subject, request) + result.download;
@@ -68,7 +73,8 @@ static outcome pilot(const planned_cell *cell, const training *subject, forecast
 /* As many steps as fit in `seconds`; and if the fewest do not, fewer rows where that is sound. */
 static run_request shortened(const training *subject, forecast expected, double seconds) {
   int64_t rows = subject->data->matrix->data.rows;
-  int64_t steps = clamped(seconds / expected.step, LEAST_STEPS, subject->length);
+  int64_t steps =
+      clamped(seconds / expected.step, subject->can.even_steps ? 1 : LEAST_STEPS, subject->length);
   double fitting = (double)rows * seconds / (expected.step * (double)steps);
   return (run_request){.rows = clamped(fitting, expected.least_rows, rows), .steps = steps};
 }

@@ -88,8 +88,9 @@ static GArray *row_order(const training *self, bool shuffled) {
 
 static abilities abilities_of(const variant *chosen, const json_t *description) {
   if (!variant_is_external(chosen))
-    return (abilities){true, true, chosen->scales_rows};
+    return (abilities){true, true, false, chosen->scales_rows};
   return (abilities){flag_at(description, "sample_steps"), flag_at(description, "phases"),
+                     flag_at(description, "even_steps"),
                      MAX(integer_at(description, "least_rows"), 0)};
 }
 

@@ -11,6 +11,9 @@ json_t *line_new(const planned_cell *cell, const dataset *data, const json_t *ho
                 member(member(description, "facts"), "device"));
   json_t *about = json_copy(data->about);
   set_text(about, "form", "dense"); /* unless its checked run says otherwise */
+  const som_data *values = &data->matrix->data;
+  if (values->row_starts)
+    json_object_set_new(about, "entries", json_integer(values->row_starts[values->rows]));
   g_autoptr(GDateTime) now = g_date_time_new_now_utc();
   g_autofree char *time = g_date_time_format(now, "%FT%TZ");
   return json_pack("{s:s,s:s,s:O,s:o,s:n,s:n,s:[],s:[],s:n,s:n,s:{},s:o,s:O*,s:O*,s:s}", "key",

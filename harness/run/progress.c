@@ -17,10 +17,11 @@ void progress_report(const progress *self, const planned_cell *cell, const json_
   if (text_is(line, "status", "skipped")) {
     notice_once("skipping %s cells: %s", cell->variant->name, text_at(line, "reason"));
   } else if (text_is(line, "status", "ok")) {
-    notice("[%u/%u] %s: %.4g s, %s%s%s", self->done, self->total, cell->title,
+    notice("[%u/%u] %s: %.4g s, %s%s, on %s %s data%s", self->done, self->total, cell->title,
            samples_median(member(line, "samples")).value,
            flag_at(line, "extrapolated") ? "extrapolated" : "measured",
-           flag_at(line, "unverified") ? ", unverified" : "", left);
+           flag_at(line, "unverified") ? ", unverified" : "", text_at(member(line, "data"), "form"),
+           flag_at(member(line, "data"), "real") ? "real" : "stand-in", left);
   } else {
     notice("[%u/%u] %s: %s: %s%s", self->done, self->total, cell->title, text_at(line, "status"),
            text_at(line, "reason"), left);

@@ -9,6 +9,7 @@
 /* The optional parts of the protocol that a worker has. */
 typedef struct {
   bool samples_steps, takes_phases;
+  bool even_steps;    /* they all do the same work, so one can stand for the rest */
   int64_t least_rows; /* from this many on, its time is proportional to the rows; 0 if it is not */
 } abilities;
 

@@ -15,6 +15,7 @@ typedef struct {
   run_sizes sizes;
   matrix *checked_codebook; /* of the warm-up run */
   quality checked_quality;  /* measured when first needed: `rows` is 0 until then */
+  double checked_glance;    /* its QE on fewer rows; likewise */
 } trial;
 
 /* Sizes the runs, then makes and checks the warm-up run. */

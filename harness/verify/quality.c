@@ -5,11 +5,10 @@
 #define QUALITY_WORK 4e9
 enum { LEAST_ROWS = 1000 };
 
-quality quality_measure(const som_config *config, const som_data *data, const float *codebook,
-                        int32_t *bmus) {
+static quality measure(const som_config *config, const som_data *data, const float *codebook,
+                       double work, int32_t *bmus) {
   g_auto(oracle_space) space = oracle_space_new(config, data, codebook);
-  g_autoptr(GArray) rows = oracle_sample(data->rows, oracle_row_cost(&space),
-                                         bmus ? INFINITY : QUALITY_WORK, LEAST_ROWS, 0);
+  g_autoptr(GArray) rows = oracle_sample(data->rows, oracle_row_cost(&space), work, LEAST_ROWS, 0);
   g_autofree oracle_match *matches = g_new(oracle_match, rows->len);
 #pragma omp parallel for
   for (guint index = 0; index < rows->len; index++)
@@ -27,6 +26,15 @@ quality quality_measure(const som_config *config, const som_data *data, const fl
   found.qe /= rows->len;
   found.te /= rows->len;
   return found;
+}
+
+quality quality_measure(const som_config *config, const som_data *data, const float *codebook,
+                        int32_t *bmus) {
+  return measure(config, data, codebook, bmus ? INFINITY : QUALITY_WORK, bmus);
+}
+
+quality quality_glance(const som_config *config, const som_data *data, const float *codebook) {
+  return measure(config, data, codebook, QUALITY_WORK / 10, NULL);
 }
 
 double quality_band(const char *metric, double mean, double deviation) {

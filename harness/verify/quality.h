@@ -14,6 +14,9 @@ typedef struct {
 quality quality_measure(const som_config *config, const som_data *data, const float *codebook,
                         int32_t *bmus);
 
+/* The same on a tenth of that sample, for comparing two codebooks. */
+quality quality_glance(const som_config *config, const som_data *data, const float *codebook);
+
 /* How far `qe` or `te` may lie from its mean over seeds. */
 double quality_band(const char *metric, double mean, double deviation);
 

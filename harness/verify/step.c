@@ -5,6 +5,7 @@
 #include "impl/core/data.h"
 
 #include <math.h>
+#include <omp.h>
 
 #define UPDATE_TOLERANCE 1e-4
 /* Operations that each half of a check may take before it samples. */
@@ -92,10 +93,15 @@ static bool check_bmus(const check *self, step_findings *findings, GError **erro
   return true;
 }
 
-/* For each node, the sum of the rows that chose it, and then their number. */
+/* For each node, the sum of the rows that chose it, and then their number. A thread takes the rows
+ * of its own nodes, so each sum is in the order of the rows. */
 static double *sum_by_bmu(const check *self) {
   double *sums = g_new0(double, self->nodes *(self->dims + 1));
-  for (int64_t index = 0; index < self->step.count; index++) {
+#pragma omp parallel if (self->step.count * self->dims > 1e6)
+  for (int64_t index = 0, threads = omp_get_num_threads(), own = omp_get_thread_num();
+       index < self->step.count; index++) {
+    if (self->probe->bmus[index] % threads != own)
+      continue;
     som_row row = som_data_row(self->rules->data, index);
     double *sum = sums + self->probe->bmus[index] * (self->dims + 1);
     for (int64_t entry = 0; entry < row.count; entry++)

@@ -1,0 +1,10 @@
+/* An experiment's own goals: the claims that have `at_least` or `at_most`. */
+#ifndef HARNESS_REPORT_TARGETS_H
+#define HARNESS_REPORT_TARGETS_H
+
+#include "harness/report/page.h"
+
+/* A row for each target, machine and point; NULL if the experiment has none. */
+table *targets_table(const json_t *experiment, const json_t *machines);
+
+#endif
