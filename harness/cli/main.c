@@ -3,14 +3,14 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 
 static const struct {
   const char *name, *usage, *about;
   exit_code (*run)(char ***arguments, GError **error);
 } commands[] = {
-    {"run", "EXPERIMENT.yaml...", "measure and check an experiment's cells, then report",
-     command_run},
+    {"run", "EXPERIMENT...", "measure and check an experiment's cells, then report", command_run},
     {"report", "DIR...", "write tables and figures from result folders", command_report},
     {"compare", "BASE_DIR HEAD_DIR", "say which cells got faster or slower", command_compare},
     {"gate", "YAML --base REF", "build a revision and the working tree, and compare them",
@@ -56,7 +56,8 @@ static exit_code dispatch(char ***arguments, GError **error) {
 }
 
 int main(int count, char **given) {
-  setlocale(LC_CTYPE, ""); /* for --help; numbers keep their decimal point */
+  setlocale(LC_CTYPE, "");  /* for --help; numbers keep their decimal point */
+  signal(SIGXFSZ, SIG_IGN); /* so that a limit on file sizes is an error like a full disk */
   g_auto(GStrv) arguments = g_strdupv(given + (count > 0));
   g_autoptr(GError) error = NULL;
   exit_code code = dispatch(&arguments, &error);

@@ -1,49 +1,33 @@
 #include "harness/cli/commands.h"
 
 #include "harness/data/catalogue.h"
-#include "harness/data/somoclu.h"
 #include "harness/experiment/keys.h"
 #include "harness/experiment/settings.h"
 #include "harness/run/training.h"
+#include "harness/train/choice.h"
+#include "harness/train/map.h"
+#include "harness/train/meter.h"
 #include "harness/verify/quality.h"
-
-#include <errno.h>
-#include <stdio.h>
-#include <unistd.h>
+#include "impl/core/grid.h"
+#include "impl/core/support.h"
 
 static const option flags_of_train[] = {
-    {"out", OPTION_PATH, .help = "Writes this prefix with .wts, .bm and .umx."},
+    {"out", OPTION_PATH, .help = "Writes this prefix with .wts, .bm, .umx and three pictures."},
     {"json", OPTION_FLAG, .help = "Print the summary as one JSON object."},
-    {"variant", OPTION_TEXT, "serial", .help = "The variant to train with."},
+    {"variant", OPTION_TEXT, .help = "The variant; by default the fastest that can run here."},
     {"set", OPTION_TEXT, .help = "OPTION=VALUE for the variant. May be repeated.", .list = true},
     {0}};
 
 typedef struct {
-  const json_t *flags;
-  const variant *variant;
-  json_t *params;
+  const json_t *flags, *settings;
   const dataset *data;
+  pool *workers;
+  const char *scratch;
 } order;
 
-static bool set_options(json_t *params, const variant *chosen, const json_t *assignments,
-                        GError **error) {
-  each_item (assignment, assignments) {
-    g_auto(GStrv) sides = g_strsplit(json_string_value(assignment), "=", 2);
-    if (!sides[1])
-      return fail(error, "--set takes OPTION=VALUE, not \"%s\"", sides[0]);
-    const option *key = option_find(TABLES(chosen->options), sides[0], error);
-    if (!key || json_object_set_new(params, key->name, option_parse(key, sides[1], error)) != 0) {
-      g_prefix_error(error, "--set for %s: ", chosen->name);
-      return false;
-    }
-  }
-  return true;
-}
-
 /* DATA is a file, or else a name from the catalogue. */
-static json_t *gather_params(const json_t *flags, const char *source, const variant *chosen,
-                             GError **error) {
-  g_autoptr(json_t) params = json_object(), given = option_pick(dataset_keys, flags);
+static json_t *gather_settings(const json_t *flags, const char *source, GError **error) {
+  g_autoptr(json_t) settings = json_object(), given = option_pick(dataset_keys, flags);
   json_object_update_new(given, option_pick(som_keys, flags));
   if (source && (member(given, "name") || member(given, "file"))) {
     fail(error, "the data is named twice; give DATA, --name or --file");
@@ -57,65 +41,103 @@ static json_t *gather_params(const json_t *flags, const char *source, const vari
   }
   if (settings_contradiction(given, error))
     return NULL;
-  settings_apply(params, given);
+  settings_apply(settings, given);
   dataset_shape shape;
   const char *culprit = NULL;
-  bool ok = set_options(params, chosen, member(flags, "set"), error) &&
-            settings_complete(params, chosen, &shape, &culprit, error);
-  return ok ? g_steal_pointer(&params) : NULL;
+  bool ok =
+      map_can_be_saved(text_at(flags, "out"), text_or(settings, "file", NULL), error) &&
+      settings_complete(settings, variant_find("serial", NULL), &shape, &culprit, error) &&
+      map_has_room(text_at(flags, "out"), integer_at(settings, "rows"),
+                   som_grid_nodes(settings_config(settings).grid) * integer_at(settings, "dims"),
+                   error);
+  return ok ? g_steal_pointer(&settings) : NULL;
 }
 
-static bool can_write(const char *prefix, GError **error) {
-  g_autofree char *folder = g_path_get_dirname(prefix);
-  return access(folder, W_OK | X_OK) == 0 ||
-         fail(error, "--out %s: cannot write in %s: %s", prefix, folder, g_strerror(errno));
-}
-
-static bool save(const order *self, const training *subject, const run_result *result,
-                 GError **error) {
+static void print_summary(const order *self, const variant *chosen, quality found, double seconds) {
   const som_data *data = &self->data->matrix->data;
-  g_autofree int32_t *bmus = g_new(int32_t, data->rows);
-  quality found = quality_measure(&subject->config, data, result->codebook->values, bmus);
-  const char *prefix = text_at(self->flags, "out");
-  if (!somoclu_write(prefix, subject->config.grid, &result->codebook->data, bmus, data->rows,
-                     error))
-    return false;
-  double seconds = run_result_seconds(result);
+  const char *map = text_at(self->settings, "map");
   bool real = flag_at(self->data->about, "real");
   g_autoptr(json_t) summary =
       json_pack("{s:I,s:I,s:f,s:f,s:f,s:s,s:s,s:b}", "rows", (json_int_t)data->rows, "dims",
                 (json_int_t)data->dims, "qe", found.qe, "te", found.te, "seconds", seconds,
-                "variant", self->variant->name, "map", text_at(self->params, "map"), "real", real);
+                "variant", chosen->name, "map", map, "real", real);
   if (flag_at(self->flags, "json"))
     json_dumpf(summary, stdout, 0);
   else
     printf("%" PRId64 " x %" PRId64
            " (%s), map %s, %s: QE %.6g, TE %.4f, %.3g s measured with its checks",
-           data->rows, data->dims, real ? "real" : "stand-in", text_at(self->params, "map"),
-           self->variant->name, found.qe, found.te, seconds);
+           data->rows, data->dims, real ? "real" : "stand-in", map, chosen->name, found.qe,
+           found.te, seconds);
   putchar('\n');
-  notice("wrote %s.wts, .bm and .umx", prefix);
+}
+
+/* The worker's last BMUs are those of the codebook before its last step, so they are found anew. */
+static bool save(const order *self, const variant *chosen, const run_result *result,
+                 GError **error) {
+  const som_data *data = &self->data->matrix->data, *codebook = &result->codebook->data;
+  som_config config = settings_config(self->settings);
+  g_autofree int32_t *bmus = g_new(int32_t, data->rows);
+  quality found = quality_measure(&config, data, codebook->values, bmus);
+  g_autofree double *heights = u_matrix(config.grid, codebook);
+  trained_map map = {config.grid, codebook, self->data, text_at(self->settings, "scale"),
+                     bmus,        heights};
+  if (!map_save(&map, text_at(self->flags, "out"), error))
+    return false;
+  print_summary(self, chosen, found, run_result_seconds(result));
   return true;
 }
 
 /* One run, with its steps checked as a benchmark's warm-up is. */
-static exit_code train(const order *self, pool *workers, const char *scratch, GError **error) {
-  process *worker = NULL;
-  const json_t *description = NULL;
-  outcome ran = pool_acquire(workers, self->variant, self->params, &worker, &description, error);
+static outcome run_on(const order *self, const variant *chosen, const json_t *params,
+                      process *worker, run_result *result, GError **error) {
+  const som_data *data = &self->data->matrix->data;
+  if (!training_fits(chosen, params, data, error))
+    return OUTCOME_SKIPPED;
+  notice("training a %s map on %" PRId64 " x %" PRId64 "%s with %s", text_at(params, "map"),
+         data->rows, data->dims, data->row_starts ? ", sparse," : "", chosen->name);
   g_autoptr(training) subject =
-      ran == OUTCOME_OK
-          ? training_new(workers, worker, self->variant, self->params, self->data, scratch, error)
-          : NULL;
-  g_auto(run_result) result = {0};
-  if (subject) {
-    run_request request = {self->data->matrix->data.rows, subject->length, INFINITY, false,
-                           CHECKED_STEPS};
-    ran = training_run(subject, request, &result, error);
+      training_new(self->workers, worker, chosen, params, self->data, self->scratch, error);
+  if (!subject)
+    return OUTCOME_FAILED;
+  json_object_set(subject->job, "progress", json_true());
+  meter shown = {.unit = subject->config.online ? "step" : "epoch", .start = som_clock()};
+  process_listen(worker, meter_show, &shown);
+  outcome ran = training_run(
+      subject, (run_request){data->rows, subject->length, INFINITY, false, CHECKED_STEPS}, result,
+      error);
+  process_listen(worker, NULL, NULL);
+  meter_close(&shown);
+  return ran;
+}
+
+/* Passes to the next variant where one lacks the options, cannot start, or refuses the problem. A
+ * run that goes wrong is never covered up by another. */
+static exit_code train(const order *self, const char *const *names, GError **error) {
+  outcome ran = OUTCOME_SKIPPED;
+  for (; *names && ran == OUTCOME_SKIPPED; names++) {
+    const variant *chosen = variant_find(*names, NULL);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(json_t) params =
+        params_for(chosen, self->settings, member(self->flags, "set"), &cause);
+    process *worker = NULL;
+    const json_t *description = NULL;
+    g_auto(run_result) result = {0};
+    if (params)
+      ran = pool_acquire(self->workers, chosen, params, &worker, &description, &cause);
+    if (worker)
+      ran = run_on(self, chosen, params, worker, &result, &cause);
+    if (ran == OUTCOME_OK)
+      return save(self, chosen, &result, error) ? EXIT_FINE : EXIT_FAILED;
+    if (params)
+      g_prefix_error(&cause, "%s: ", chosen->name);
+    bool passes_on = names[1] && ran != OUTCOME_STOPPED && (ran == OUTCOME_SKIPPED || !worker);
+    if (passes_on && (worker || ran != OUTCOME_SKIPPED || member(self->flags, "set")))
+      notice("%s; trying %s", cause->message, names[1]);
+    if (passes_on)
+      ran = OUTCOME_SKIPPED;
+    else
+      g_propagate_error(error, g_steal_pointer(&cause));
   }
-  if (subject && ran == OUTCOME_OK)
-    return save(self, subject, &result, error) ? EXIT_FINE : EXIT_FAILED;
-  g_prefix_error(error, "%s: ", self->variant->name);
   return ran == OUTCOME_STOPPED   ? EXIT_INTERRUPTED
          : ran == OUTCOME_SKIPPED ? EXIT_BAD_INPUT
                                   : EXIT_FAILED;
@@ -127,25 +149,24 @@ exit_code command_train(char ***arguments, GError **error) {
                   TABLES(flags_of_train, dataset_keys, som_keys, worker_flags), error);
   if (!flags)
     return EXIT_BAD_INPUT;
-  option_fill(flags_of_train, flags);
   const char *source = (*arguments)[1];
   if (!member(flags, "out") ||
       (source ? (*arguments)[2] != NULL : !member(flags, "name") && !member(flags, "file"))) {
     fail(error, "usage: sombench train DATA --out PREFIX [--map 12x7 --toroid ...]");
     return EXIT_BAD_INPUT;
   }
-  const variant *chosen = variant_find(text_at(flags, "variant"), error);
-  g_autoptr(json_t) params = chosen && can_write(text_at(flags, "out"), error)
-                                 ? gather_params(flags, source, chosen, error)
-                                 : NULL;
-  g_autoptr(dataset) data = params ? dataset_load(params, error) : NULL;
+  const char *named[] = {text_or(flags, "variant", NULL), NULL};
+  g_autoptr(json_t) settings =
+      !*named || variant_find(*named, error) ? gather_settings(flags, source, error) : NULL;
+  g_autoptr(dataset) data = settings ? dataset_load(settings, error) : NULL;
   pool *workers = data ? pool_from_flags(flags, error) : NULL;
   if (!workers)
     return EXIT_BAD_INPUT;
   process_watch(INFINITY);
   g_autofree char *scratch = g_dir_make_tmp("sombench-XXXXXX", error);
-  exit_code code =
-      scratch ? train(&(order){flags, chosen, params, data}, workers, scratch, error) : EXIT_FAILED;
+  exit_code code = scratch ? train(&(order){flags, settings, data, workers, scratch},
+                                   *named ? named : variants_by_speed(settings), error)
+                           : EXIT_FAILED;
   pool_free(workers);
   if (scratch)
     remove_folder(scratch);

@@ -1,14 +1,17 @@
 #include "harness/config/document.h"
 
+#include "harness/config/bounds.h"
+
 #include <yaml.h>
 
-/* Aliases let a small file name a huge tree, so values are counted as well as bytes. */
-enum { MOST_BYTES = 1 << 20, MOST_VALUES = 1 << 20 };
+/* Aliases let a small file name a huge tree, so what it expands to is counted too. */
+enum { MOST_VALUES = 1 << 20, MOST_EXPANDED_BYTES = 1 << 24 };
 
 typedef struct {
   document *result;
   yaml_document_t yaml;
   int values;
+  size_t bytes;
   GError **error;
 } reader;
 
@@ -161,14 +164,31 @@ static json_t *read_mapping(reader *self, const option *key, yaml_node_t *node) 
 }
 
 static json_t *read_value(reader *self, const option *key, yaml_node_t *node) {
-  if (++self->values > MOST_VALUES) {
-    fail(self->error, "the file expands to more than %d values", MOST_VALUES);
+  self->bytes += scalar(node) ? node->data.scalar.length : 0;
+  if (++self->values > MOST_VALUES || self->bytes > MOST_EXPANDED_BYTES) {
+    fail(self->error, "the file expands to more than %d values or %d bytes", MOST_VALUES,
+         MOST_EXPANDED_BYTES);
     return located(self, node);
   }
   return remember(self, key->members ? read_mapping(self, key, node) : read_scalar(self, key, node),
                   node);
 }
 /* NOLINTEND(misc-no-recursion) */
+
+/* What a paste or an editor leaves in a line, and libyaml's own words do not name. */
+static const char *likely_cause(const char *text, size_t line) {
+  g_auto(GStrv) lines = g_strsplit(text, "\n", (int)line + 1);
+  for (size_t index = MIN(line, g_strv_length(lines)); index > 0 && index + 2 > line; index--) {
+    const char *written = lines[index - 1];
+    if (written[strspn(written, " ")] == '\t')
+      return "; indent with spaces, not tabs";
+    if (strstr(written, "\u00a0"))
+      return "; replace the no-break space, here or on the line above, by a plain one";
+    if (g_str_has_prefix(written, "```"))
+      return "; remove the Markdown fence";
+  }
+  return "";
+}
 
 static bool load(yaml_parser_t *parser, yaml_document_t *yaml, const char *path, const char *text,
                  GError **error) {
@@ -179,8 +199,9 @@ static bool load(yaml_parser_t *parser, yaml_document_t *yaml, const char *path,
   for (size_t offset = 0; parser->error == YAML_READER_ERROR && offset < parser->problem_offset;
        offset++)
     line += text[offset] == '\n';
-  return fail(error, "%s:%zu: not valid YAML: %s%s%s", path, line, parser->problem,
-              parser->context ? " " : "", parser->context ? parser->context : "");
+  return fail(error, "%s:%zu: not valid YAML: %s%s%s%s", path, line, parser->problem,
+              parser->context ? " " : "", parser->context ? parser->context : "",
+              likely_cause(text, line));
 }
 
 static bool is_last_document(yaml_parser_t *parser, const char *path, const char *text,
@@ -201,6 +222,8 @@ static void release_value(gpointer value) {
 
 document *document_parse(const char *path, const char *text, size_t length, const option *schema,
                          GError **error) {
+  if (!yaml_within_bounds(path, text, length, error))
+    return NULL;
   g_autoptr(document) result = g_new0(document, 1);
   result->path = g_strdup(path);
   result->lines = g_hash_table_new_full(NULL, NULL, release_value, NULL);
@@ -221,14 +244,8 @@ document *document_parse(const char *path, const char *text, size_t length, cons
 }
 
 document *document_read(const char *path, const option *schema, GError **error) {
-  g_autofree char *text = NULL;
-  size_t length = 0;
-  if (!g_file_get_contents(path, &text, &length, error))
-    return NULL;
-  if (length <= MOST_BYTES)
-    return document_parse(path, text, length, schema, error);
-  fail(error, "%s: larger than the %d bytes that a YAML file may have", path, MOST_BYTES);
-  return NULL;
+  g_autoptr(GString) text = yaml_read_bounded(path, error);
+  return text ? document_parse(path, text->str, text->len, schema, error) : NULL;
 }
 
 void document_free(document *self) {

@@ -11,6 +11,7 @@ typedef struct {
 } document;
 
 document *document_read(const char *path, const option *schema, GError **error);
+/* `text` ends with a NUL. */
 document *document_parse(const char *path, const char *text, size_t length, const option *schema,
                          GError **error);
 void document_free(document *self);

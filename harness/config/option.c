@@ -16,7 +16,9 @@ const option *option_find(option_tables tables, const char *name, GError **error
   for (; *tables; tables++)
     for (const option *key = *tables; key->name; key++)
       g_ptr_array_add(names, (gpointer)key->name);
-  g_autofree char *advice = suggest(name, names);
+  g_autofree char *advice = strstr(name, "\u00a0")
+                                ? g_strdup("; replace its no-break space by a plain one")
+                                : suggest(name, names);
   fail(error, "unknown key \"%s\"%s", name, advice);
   return NULL;
 }

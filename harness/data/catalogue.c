@@ -1,6 +1,7 @@
 #include "harness/data/catalogue.h"
 
 #include "harness/config/document.h"
+#include "harness/data/columns.h"
 #include "harness/data/generate.h"
 #include "harness/data/read.h"
 #include "impl/core/embed.h"
@@ -17,10 +18,11 @@ static const option entry_keys[] = {
     {"embedded", .type = OPTION_FLAG},
     {"generator", OPTION_CHOICE, .choices = GENERATORS},
     {"rows", OPTION_INTEGER, .help = "its size", .least = 1, .most = INT32_MAX, .required = true},
-    {"dims", OPTION_INTEGER, .help = "its size", .least = 1, .most = INT32_MAX, .required = true},
+    {"dims", OPTION_INTEGER, .help = "its size", .least = 1, .most = MOST_COLUMNS,
+     .required = true},
     {"columns", OPTION_TEXT, .list = true},
     {"files", OPTION_TEXT, .list = true},
-    {"format", OPTION_CHOICE, .choices = "csv|triplets"},
+    {"format", OPTION_CHOICE, .choices = DATA_FORMATS},
     {"page", .type = OPTION_TEXT},
     {"url", .type = OPTION_TEXT},
     {"unzip", OPTION_TEXT, .list = true},
@@ -94,7 +96,7 @@ bool catalogue_has_real(const json_t *entry) {
   return member(entry, "files") || embedded_text(entry);
 }
 
-static matrix *read_file(const json_t *entry, const json_t *file, const json_t *columns,
+static matrix *read_file(const json_t *entry, const json_t *file, const json_t *keys,
                          GError **error) {
   g_autofree char *path = locate(file);
   g_autoptr(GString) bytes = read_bytes(path, error);
@@ -104,43 +106,42 @@ static matrix *read_file(const json_t *entry, const json_t *file, const json_t *
       g_compute_checksum_for_data(G_CHECKSUM_SHA256, (guchar *)bytes->str, bytes->len);
   if (member(entry, "sha256") && !text_is(entry, "sha256", sum))
     notice_once("%s differs from the published file (sha256 %s); it is used as it is", path, sum);
-  return read_csv(path, bytes->str, bytes->len, columns, true, error);
+  return parse_data(path, bytes, keys, error);
 }
 
-static bool is_index(float value) {
-  return value >= 0 && value < 0x1p24F && value == floorf(value);
-}
-
-/* Files of 0-based `row,column,value` lines, summed. */
-static matrix *read_triplets(const json_t *entry, GError **error) {
+static matrix *sum_triplets(const json_t *entry, const json_t *keys, GError **error) {
   g_autoptr(GArray) triplets = g_array_new(FALSE, FALSE, sizeof(triplet));
   int64_t rows = 0, dims = 0;
   each_item (file, member(entry, "files")) {
-    g_autoptr(matrix) lines = read_file(entry, file, NULL, error);
-    if (!lines)
+    g_autoptr(matrix) part = read_file(entry, file, keys, error);
+    if (!part)
       return NULL;
-    for (int64_t line = 0; line < lines->data.rows; line++) {
-      const float *fields = lines->values + line * lines->data.dims;
-      if (lines->data.dims != 3 || !is_index(fields[0]) || !is_index(fields[1])) {
-        fail(error, "%s: row %" PRId64 " is not `row,column,value` with whole, 0-based positions",
-             json_string_value(file), line + 1);
-        return NULL;
-      }
-      triplet item = {(int64_t)fields[0], (int32_t)fields[1], fields[2]};
-      g_array_append_val(triplets, item);
-      rows = MAX(rows, item.row + 1);
-      dims = MAX(dims, item.column + 1);
+    for (int64_t row = 0; row < part->data.rows; row++) {
+      int64_t place = part->input_rows ? part->input_rows[row] : row;
+      for (int64_t at = part->row_starts[row]; at < part->row_starts[row + 1]; at++)
+        if (!triplets_add(triplets, (triplet){place, part->columns[at], part->values[at]}, error))
+          return NULL;
+      rows = MAX(rows, place + 1);
     }
+    dims = MAX(dims, part->data.dims);
   }
-  return matrix_from_triplets(triplets, rows, dims);
+  return matrix_from_triplets(triplets, rows, dims, error);
 }
 
-matrix *catalogue_read_real(const json_t *entry, const json_t *columns, GError **error) {
-  const char *text = embedded_text(entry);
-  if (text)
-    return read_csv(text_at(entry, "name"), text, strlen(text), columns, false, error);
-  if (!text_is(entry, "format", "triplets"))
-    return read_file(entry, json_array_get(member(entry, "files"), 0), columns, error);
-  matrix *summed = read_triplets(entry, error);
-  return summed && keep_columns(&summed, columns, NULL, error) ? summed : NULL;
+/* `columns` picks among the numeric columns, and gives dense data, as it does from a stand-in. */
+matrix *catalogue_read_real(const json_t *entry, const json_t *keys, GError **error) {
+  g_autoptr(json_t) all_columns = json_deep_copy(keys);
+  json_object_del(all_columns, "columns");
+  if (member(entry, "format"))
+    json_object_set(all_columns, "format", member(entry, "format"));
+  g_autoptr(GString) text = g_string_new(embedded_text(entry));
+  matrix *whole =
+      text->len ? parse_data(text_at(entry, "name"), text, NULL, error)
+      : text_is(entry, "format", "triplets")
+          ? sum_triplets(entry, all_columns, error)
+          : read_file(entry, json_array_get(member(entry, "files"), 0), all_columns, error);
+  g_autoptr(matrix) picked = whole ? keep_columns(whole, member(keys, "columns"), error) : NULL;
+  if (picked && picked->row_starts && member(keys, "columns"))
+    return matrix_corner(&picked->data, picked->data.rows, picked->data.dims, true, error);
+  return g_steal_pointer(&picked);
 }

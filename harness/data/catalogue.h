@@ -13,7 +13,8 @@ char *catalogue_folder(void);
 
 /* Whether the real data is at hand: embedded, or with all of its files in that folder. */
 bool catalogue_has_real(const json_t *entry);
-matrix *catalogue_read_real(const json_t *entry, const json_t *columns, GError **error);
+/* `keys` are those of read_data. */
+matrix *catalogue_read_real(const json_t *entry, const json_t *keys, GError **error);
 
 /* Downloads the entry's file, and puts it in place only if its checksum is right. */
 bool catalogue_fetch(const json_t *entry, GError **error);

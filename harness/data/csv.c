@@ -1,156 +1,177 @@
-#include "harness/data/read.h"
+/* Delimited text: which of its first lines are titles, which is the header, and where rows start.
+ */
+#include "harness/data/doubts.h"
+#include "harness/data/field.h"
+#include "harness/data/sample.h"
+#include "harness/data/table.h"
 
-#include <csv.h>
-
-typedef struct {
-  const char *path;
-  const json_t *columns;
-  bool skip_text;
-  size_t line;
-  GPtrArray *fields, *header;
-  guint width;
-  GArray *positions, *values;
-  GError *error;
-} csv_reader;
-
-static bool is_number(const char *field) {
-  double number = 0;
-  return parse_number(field, &number);
+static bool is_word(const char *text) {
+  return field_read(text, 0).kind == FIELD_WORD;
 }
 
-/* A first row that has a number, or a word for a missing one, is data. */
-static bool is_header(const GPtrArray *fields) {
-  bool named = false;
-  for (guint index = 0; index < fields->len; index++) {
-    const char *field = fields->pdata[index];
-    if (is_number(field) || g_regex_match_simple("^[-+]?(na|nan|inf)$", field, G_REGEX_CASELESS, 0))
-      return false;
-    named = named || *field;
-  }
-  return named;
+static guint filled(const record *row) {
+  guint count = 0;
+  for (guint index = 0; index < row->count; index++)
+    count += *row->fields[index] != '\0';
+  return count;
 }
 
-/* From the first row of data. */
-static bool choose_positions(csv_reader *self) {
-  g_autoptr(GArray) usable = g_array_new(FALSE, FALSE, sizeof(guint));
-  g_autoptr(GPtrArray) names = self->header ? g_ptr_array_new() : NULL;
-  for (guint position = 0; position < self->width; position++) {
-    if (self->skip_text && !is_number(self->fields->pdata[position]))
+/* The first row with a number that cannot be a line such as `Rows:,12` above the header. */
+static guint first_sure_row(const sample *start) {
+  guint fallback = start->rows->len;
+  for (guint index = 0; index < start->rows->len; index++) {
+    const record *row = sample_row(start, index);
+    if (row->comment || !record_has_number(row))
       continue;
-    g_array_append_val(usable, position);
-    if (names)
-      g_ptr_array_add(names, self->header->pdata[position]);
+    if (!is_word(row->fields[0]) ||
+        (row->count == start->width && filled(row) >= MIN(start->width, 3)))
+      return index;
+    fallback = MIN(fallback, index);
   }
-  self->positions = pick_columns(self->columns, names, usable->len, &self->error);
-  for (guint index = 0; self->positions && index < self->positions->len; index++) {
-    guint *position = &g_array_index(self->positions, guint, index);
-    *position = g_array_index(usable, guint, *position);
-  }
-  g_prefix_error(&self->error, "%s: ", self->path);
-  return self->positions != NULL;
+  return fallback;
 }
 
-static bool take_row(csv_reader *self) {
-  if (self->width == 0) {
-    self->width = self->fields->len;
-    if (is_header(self->fields)) {
-      self->header = g_ptr_array_ref(self->fields);
-      return true;
+/* R writes no name above its row names. */
+static bool lacks_first_name(const sample *start, const record *row, const record *sure) {
+  return start->separator != ',' && row->count > 1 && row->count + 1 == start->width &&
+         *sure->fields[sure->count - 1];
+}
+
+static bool spans_table(const sample *start, const record *row, const record *sure) {
+  return row->count == start->width || lacks_first_name(start, row, sure) ||
+         (row->count == start->width + 1 && !*row->fields[start->width]) ||
+         (row->count + 1 == start->width && !*sure->fields[sure->count - 1]);
+}
+
+/* What marks a header: words where the rows have numbers. */
+static guint words_over_numbers(const sample *start, const record *row, const record *sure) {
+  guint count = 0, shift = lacks_first_name(start, row, sure);
+  for (guint index = 0; index < row->count && index + shift < sure->count; index++)
+    count += is_word(row->fields[index]) && field_is_numeric(sure->fields[index + shift]);
+  return count;
+}
+
+/* Of several rows of words, such as groups, names and units, the fullest has the names. Sets
+ * `below` to the row after the last of them. */
+static const record *find_header(const input *from, const sample *start, guint *below) {
+  guint end = first_sure_row(start);
+  const record *sure = sample_row(start, end), *header = NULL;
+  bool stated = flag_at(from->keys, "header");
+  for (guint index = 0; index <= end && !json_is_false(member(from->keys, "header")); index++) {
+    const record *row = sample_row(start, index);
+    if (row->comment || !spans_table(start, row, sure))
+      continue;
+    bool fuller = !header || filled(row) > filled(header);
+    if (!record_has_number(row) && words_over_numbers(start, row, sure) > (fuller ? 0 : 1)) {
+      header = fuller ? row : header;
+      *below = index + 1;
+    } else if (stated && !header && 2 * filled(row) >= row->count) {
+      *below = index + 1;
+      return row;
     }
   }
-  if (self->fields->len != self->width)
-    return fail(&self->error, "%s:%zu: this row has %u columns, and the first has %u", self->path,
-                self->line, self->fields->len, self->width);
-  if (!self->positions && !choose_positions(self))
-    return false;
-  for (guint index = 0; index < self->positions->len; index++) {
-    guint position = g_array_index(self->positions, guint, index);
-    const char *field = self->fields->pdata[position];
-    double number = 0;
-    if (!parse_number(field, &number) || !isfinite((float)number))
-      return fail(&self->error,
-                  "%s:%zu: column %u: \"%.40s\" is not a finite number; correct it, or pick the "
-                  "numeric columns with `columns`",
-                  self->path, self->line, position + 1, field);
-    float value = (float)number;
-    g_array_append_val(self->values, value);
+  return header;
+}
+
+/* With no header, only a line that cannot be a damaged row is a title. */
+static guint count_titles(const sample *start) {
+  for (guint index = 0;; index++) {
+    const record *row = sample_row(start, index);
+    bool prose = start->separator == BLANKS && row->count != start->width;
+    if (!row->comment &&
+        (record_has_number(row) || !is_word(row->fields[0]) || (filled(row) > 1 && !prose)))
+      return index;
   }
+}
+
+static GStrv names_from(const record *header, guint width, int shift) {
+  GStrv names = g_new0(char *, width + 1);
+  for (int64_t index = 0; index < width; index++) {
+    bool named = index >= shift && index - shift < header->count;
+    const char *name = named ? header->fields[index - shift] : "";
+    names[index] = g_strdup(header->comment && g_str_has_prefix(name, "# ") ? name + 2 : name);
+  }
+  return names;
+}
+
+/* NumPy writes its header as a comment. */
+static GStrv names_from_comment(const sample *start, guint first_row) {
+  const record *above = first_row ? sample_row(start, first_row - 1) : NULL;
+  if (!above || !above->comment || record_has_number(above))
+    return NULL;
+  bool lone_mark = start->separator == BLANKS && !above->fields[0][1];
+  return above->count == start->width + lone_mark ? names_from(above, start->width, -lone_mark)
+                                                  : NULL;
+}
+
+static void report_passed_over(const input *from, const sample *start, const record *header,
+                               guint first_row) {
+  g_autoptr(GString) lines = g_string_new("");
+  for (guint index = 0; index < first_row; index++) {
+    const record *row = sample_row(start, index);
+    g_autofree char *line = record_line(from, row), *quoted = field_quote(line);
+    if (row != header && !row->comment)
+      g_string_append_printf(lines, "%s line %zu, %s", lines->len ? ";" : "", row->place.line,
+                             quoted);
+  }
+  if (lines->len)
+    notice("%s: passed over, above the rows:%s", from->path, lines->str);
+}
+
+/* `x` above `1,5` is one column with a decimal comma, or a title above two. */
+static bool could_be_one_column(const input *from, const sample *start, guint first_row) {
+  const record *above = first_row ? sample_row(start, first_row - 1) : NULL;
+  bool could = start->separator == ',' && !member(from->keys, "decimal") && above &&
+               !above->comment && above->count == 1;
+  for (guint index = first_row; could && index < start->rows->len; index++) {
+    g_autofree char *line = record_line(from, sample_row(start, index));
+    could = field_is_numeric(line);
+  }
+  return could && start->width == 2;
+}
+
+static bool find_layout(const input *from, const sample *start, table_layout *layout,
+                        GError **error) {
+  if (start->width == 0 && start->stopped)
+    return fail(error, "%s", start->stopped->message);
+  if (start->width == 0)
+    return fail(error, "%s:1: column 1: %s", from->path,
+                start->rows->len ? "the file has no rows of numbers"
+                                 : "the file is empty: it has no rows");
+  guint first_row = 0;
+  const record *header = find_header(from, start, &first_row);
+  first_row = header ? first_row : count_titles(start);
+  if (first_row == start->rows->len)
+    return fail(error, "%s:%zu: the file has no rows below its header", from->path,
+                header->place.line);
+  *layout = (table_layout){.separator = start->separator,
+                           .start = sample_row(start, first_row)->place,
+                           .width = start->width};
+  if (!header && could_be_one_column(from, start, first_row))
+    return fail(error,
+                "%s:%zu: one column with decimal commas, or two under a title? Set `decimal` to "
+                "comma or point",
+                from->path, layout->start.line);
+  report_passed_over(from, start, header, first_row);
+  bool row_names =
+      header && lacks_first_name(start, header, sample_row(start, first_sure_row(start)));
+  layout->names =
+      header ? names_from(header, start->width, row_names) : names_from_comment(start, first_row);
+  if (row_names) {
+    layout->set_aside = g_new0(bool, start->width);
+    layout->set_aside[0] = true;
+    notice("%s: the header is one name short, so column 1 is taken for row names", from->path);
+  }
+  if (!layout->names && !member(from->keys, "header"))
+    doubt_first_row(from, sample_row(start, first_row));
   return true;
 }
 
-static void on_field(void *field, size_t length, void *reader) {
-  csv_reader *self = reader;
-  g_ptr_array_add(self->fields, g_strndup(length ? field : "", length));
-}
-
-static void on_row(int terminator, void *reader) {
-  (void)terminator;
-  csv_reader *self = reader;
-  if (!self->error)
-    take_row(self);
-  g_ptr_array_unref(self->fields);
-  self->fields = g_ptr_array_new_with_free_func(g_free);
-}
-
-/* A tab or a semicolon on the first line outranks a comma, which may be a decimal one. */
-static unsigned char find_delimiter(const char *text) {
-  bool quoted = false;
-  for (text += strspn(text, "\r\n"); *text && (quoted || !strchr("\r\n", *text)); text++) {
-    quoted ^= *text == '"';
-    if (!quoted && (*text == '\t' || *text == ';'))
-      return *text;
-  }
-  return ',';
-}
-
-static int is_space(unsigned char byte) {
-  return byte == ' ';
-}
-
-/* A line at a time, so that an error knows its line. */
-static void parse(csv_reader *self, const char *text) {
-  struct csv_parser parser;
-  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
-  csv_set_delim(&parser, find_delimiter(text));
-  csv_set_space_func(&parser, is_space);
-  bool well_formed = true;
-  while (*text && well_formed && !self->error) {
-    size_t length = strcspn(text, "\r\n");
-    length += text[length] == '\r';
-    length += text[length] == '\n';
-    self->line++;
-    well_formed = csv_parse(&parser, text, length, on_field, on_row, self) == length;
-    text += length;
-  }
-  if ((!well_formed || csv_fini(&parser, on_field, on_row, self) != 0) && !self->error)
-    fail(&self->error, "%s:%zu: a quote is misplaced or never closed", self->path, self->line);
-  csv_free(&parser);
-}
-
-matrix *read_csv(const char *path, const char *text, size_t length, const json_t *columns,
-                 bool skip_text, GError **error) {
-  if (strlen(text) != length) {
-    fail(error, "%s: not UTF-8 text (it has NUL bytes); save it as CSV in UTF-8, or as .npy", path);
-    return NULL;
-  }
-  g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(float));
-  csv_reader self = {.path = path,
-                     .columns = columns,
-                     .skip_text = skip_text,
-                     .fields = g_ptr_array_new_with_free_func(g_free),
-                     .values = values};
-  parse(&self, text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0));
-  if (!self.error && values->len == 0)
-    fail(&self.error, "%s:%zu: the file has no rows of numbers", path, MAX(self.line, 1));
-  matrix *result = NULL;
-  if (self.error)
-    g_propagate_error(error, self.error);
-  else
-    result = matrix_new(values->len / self.positions->len, self.positions->len, error);
-  if (result)
-    memcpy(result->values, values->data, values->len * sizeof(float));
-  g_ptr_array_unref(self.fields);
-  g_clear_pointer(&self.header, g_ptr_array_unref);
-  g_clear_pointer(&self.positions, g_array_unref);
-  return result;
+matrix *read_delimited(input *from, GError **error) {
+  g_autoptr(sample) start = sample_take(from);
+  g_auto(table_layout) layout = {0};
+  matrix *data = find_layout(from, start, &layout, error) ? read_table(from, &layout, error) : NULL;
+  if (data)
+    doubt_table(from, data);
+  return data;
 }

@@ -1,15 +1,9 @@
 #include "harness/data/dataset.h"
 
 #include "harness/data/catalogue.h"
+#include "harness/data/columns.h"
 #include "harness/data/generate.h"
 #include "harness/data/read.h"
-
-static matrix *read_file(const char *path, const json_t *columns, GError **error) {
-  if (g_str_has_suffix(path, ".npy"))
-    return read_npy(path, columns, error);
-  g_autoptr(GString) bytes = read_bytes(path, error);
-  return bytes ? read_csv(path, bytes->str, bytes->len, columns, false, error) : NULL;
-}
 
 /* Real data, borrowed from a cache: planning and every cell of a sweep ask for the same file.
  * `entry` is NULL for the user's own file. */
@@ -17,24 +11,27 @@ static const matrix *real_source(const json_t *settings, const json_t *entry, GE
   static GHashTable *sources;
   if (!sources)
     sources = g_hash_table_new(g_str_hash, g_str_equal);
-  json_t *columns = member(settings, "columns");
-  g_autoptr(json_t) identity =
-      json_pack("[ssO?]", text_at(settings, "dataset"), text_at(settings, "file"), columns);
-  g_autofree char *key = value_digest(identity);
+  static const char *const reading[] = {"dataset", "file",   "format",  "columns",
+                                        "missing", "header", "decimal", "encoding"};
+  g_autoptr(json_t) keys = json_object();
+  for (size_t index = 0; index < G_N_ELEMENTS(reading); index++)
+    json_object_set(keys, reading[index], member(settings, reading[index]));
+  g_autofree char *key = value_digest(keys);
   matrix *source = g_hash_table_lookup(sources, key);
   if (source)
     return source;
-  source = entry ? catalogue_read_real(entry, columns, error)
-                 : read_file(text_at(settings, "file"), columns, error);
+  source = entry ? catalogue_read_real(entry, keys, error)
+                 : read_data(text_at(settings, "file"), keys, error);
   if (source)
     g_hash_table_insert(sources, g_steal_pointer(&key), source);
   return source;
 }
 
 static GArray *generated_columns(const json_t *settings, const json_t *entry, GError **error) {
-  g_autoptr(GPtrArray) names = member(entry, "columns") ? g_ptr_array_new() : NULL;
-  each_item (name, member(entry, "columns"))
-    g_ptr_array_add(names, (gpointer)json_string_value(name));
+  size_t named = json_array_size(member(entry, "columns"));
+  g_autofree char **names = named ? g_new0(char *, named + 1) : NULL;
+  for (size_t index = 0; index < named; index++)
+    names[index] = (char *)text_in(json_array_get(member(entry, "columns"), index));
   return pick_columns(member(settings, "columns"), names, integer_at(entry, "dims"), error);
 }
 
@@ -65,9 +62,8 @@ bool dataset_inspect(const json_t *settings, dataset_shape *shape, GError **erro
   bool picked = member(settings, "columns");
   *shape = (dataset_shape){.rows = integer_at(entry, "rows"),
                            .dims = positions->len,
-                           .most_rows = INT32_MAX,
+                           .most_rows = MOST_ROWS,
                            .most_dims = picked ? positions->len : generator_most_dims(generator),
-
                            .lacks_real_file = member(entry, "files") != NULL};
   return true;
 }
@@ -112,7 +108,8 @@ dataset *dataset_load(const json_t *settings, GError **error) {
   dataset *self = g_new(dataset, 1);
   *self = (dataset){result,
                     json_pack("{s:s,s:b,s:I,s:I,s:s}", "name", name, "real", real, "rows",
-                              (json_int_t)rows, "dims", (json_int_t)dims, "checksum", checksum)};
+                              (json_int_t)rows, "dims", (json_int_t)dims, "checksum", checksum),
+                    real ? source->names : NULL, real ? source->input_rows : NULL};
   return self;
 }
 

@@ -17,6 +17,9 @@ bool dataset_inspect(const json_t *settings, dataset_shape *shape, GError **erro
 typedef struct {
   matrix *matrix;
   json_t *about; /* name, real, rows, dims, checksum */
+  /* Borrowed from the matrix that was read; each may be NULL. */
+  char **names;
+  const int64_t *input_rows;
 } dataset;
 
 /* `settings` are complete: they have `rows`, `dims` and `scale`. */

@@ -1,5 +1,6 @@
 #include "harness/data/generate.h"
 
+#include "harness/base/memory.h"
 #include "impl/core/random.h"
 
 /* Streams below ROW_STREAMS belong to what the rows share. */
@@ -128,12 +129,15 @@ static int32_t draw_column(const double *shares, som_random *random) {
 }
 
 /* Sparse counts with that subset's quantiles of row length and of value. */
-static matrix *counts(int64_t rows, int64_t dims, uint64_t seed) {
+static matrix *counts(int64_t rows, int64_t dims, uint64_t seed, GError **error) {
   static const quantile lengths[] = {{0, 2.5},   {.1, 4},     {.25, 5},  {.5, 8},
                                      {.75, 14},  {.9, 23},    {.97, 37}, {.99, 54},
                                      {.995, 66}, {.999, 119}, {1, 380}};
   static const quantile values[] = {{0, 1},     {.695, 2},   {.845, 3},   {.9, 3.95},    {.946, 6},
                                     {.976, 11}, {.99, 22.5}, {.999, 144}, {.9999, 1200}, {1, 6432}};
+  /* About a dozen values a row, held twice while they are sorted. */
+  if (!memory_fits(24.0 * (double)rows * sizeof(triplet), error, "%" PRId64 " sparse rows", rows))
+    return NULL;
   g_autofree double *shares = column_shares(seed);
   g_autofree int64_t *last_row = g_new0(int64_t, COUNT_COLUMNS);
   g_autoptr(GArray) triplets = g_array_new(FALSE, FALSE, sizeof(triplet));
@@ -146,11 +150,11 @@ static matrix *counts(int64_t rows, int64_t dims, uint64_t seed) {
       last_row[entry.column] = row + 1;
       left--;
       entry.value = (float)floor(draw(values, &random));
-      if (entry.column < dims)
-        g_array_append_val(triplets, entry);
+      if (entry.column < dims && !triplets_add(triplets, entry, error))
+        return NULL;
     }
   }
-  return matrix_from_triplets(triplets, rows, dims);
+  return matrix_from_triplets(triplets, rows, dims, error);
 }
 
 typedef struct {
@@ -181,7 +185,7 @@ int64_t generator_most_dims(const char *name) {
 matrix *generate(const char *name, int64_t rows, int64_t dims, uint64_t seed, GError **error) {
   const generator *chosen = find_generator(name);
   if (!chosen->fill_row)
-    return counts(rows, dims, seed);
+    return counts(rows, dims, seed, error);
   matrix *result = matrix_new(rows, dims, error);
   if (!result)
     return NULL;

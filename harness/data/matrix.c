@@ -1,17 +1,20 @@
 #include "harness/data/matrix.h"
 
+#include "harness/base/memory.h"
 #include "impl/core/data.h"
 #include "impl/core/support.h"
 #include "impl/init/init.h"
 
-#include <unistd.h>
+bool matrix_within_limits(int64_t rows, int64_t dims, GError **error) {
+  return (rows <= MOST_ROWS && dims <= MOST_COLUMNS) ||
+         fail(error, "%" PRId64 " x %" PRId64 " is past the limit of %d rows and %d columns", rows,
+              dims, MOST_ROWS, MOST_COLUMNS);
+}
 
 bool matrix_fits(int64_t rows, int64_t dims, GError **error) {
-  double needed = (double)rows * (double)dims * sizeof(float);
-  double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-  return needed <= memory ||
-         fail(error, "%" PRId64 " x %" PRId64 " numbers need %.1f GB, and this machine has %.1f GB",
-              rows, dims, needed / 1e9, memory / 1e9);
+  return matrix_within_limits(rows, dims, error) &&
+         memory_fits((double)rows * (double)dims * sizeof(float), error,
+                     "%" PRId64 " x %" PRId64 " numbers", rows, dims);
 }
 
 matrix *matrix_new(int64_t rows, int64_t dims, GError **error) {
@@ -28,8 +31,13 @@ matrix *matrix_new(int64_t rows, int64_t dims, GError **error) {
   return self;
 }
 
-matrix *matrix_new_sparse(int64_t rows, int64_t dims, int64_t entries) {
-  matrix *self = g_new(matrix, 1);
+static matrix *matrix_new_sparse(int64_t rows, int64_t dims, int64_t entries, GError **error) {
+  double bytes =
+      (double)rows * sizeof(int64_t) + (double)entries * (sizeof(float) + sizeof(int32_t));
+  if (!matrix_within_limits(rows, dims, error) ||
+      !memory_fits(bytes, error, "%" PRId64 " sparse rows with %" PRId64 " values", rows, entries))
+    return NULL;
+  matrix *self = g_new0(matrix, 1);
   self->values = g_new0(float, entries + 1);
   self->columns = g_new0(int32_t, entries + 1);
   self->row_starts = g_new0(int64_t, rows + 1);
@@ -41,6 +49,8 @@ void matrix_free(matrix *self) {
   g_free(self->values);
   g_free(self->row_starts);
   g_free(self->columns);
+  g_strfreev(self->names);
+  g_free(self->input_rows);
   g_free(self);
 }
 
@@ -49,9 +59,23 @@ static int compare_places(gconstpointer first, gconstpointer second) {
   return a->row != b->row ? (a->row > b->row) - (a->row < b->row) : a->column - b->column;
 }
 
-matrix *matrix_from_triplets(GArray *triplets, int64_t rows, int64_t dims) {
+/* An array doubles as it grows, and sorting takes as much again. */
+bool triplets_add(GArray *triplets, triplet entry, GError **error) {
+  guint count = triplets->len;
+  if (count >= MOST_ROWS)
+    return fail(error, "sparse data may store at most %d values", MOST_ROWS);
+  if ((count & (count - 1)) == 0 &&
+      !memory_fits(3.0 * count * sizeof entry, error, "more than %u sparse values", count))
+    return false;
+  g_array_append_val(triplets, entry);
+  return true;
+}
+
+matrix *matrix_from_triplets(GArray *triplets, int64_t rows, int64_t dims, GError **error) {
+  g_autoptr(matrix) self = matrix_new_sparse(rows, dims, triplets->len, error);
+  if (!self)
+    return NULL;
   g_array_sort(triplets, compare_places);
-  matrix *self = matrix_new_sparse(rows, dims, triplets->len);
   int64_t entries = 0;
   for (guint index = 0; index < triplets->len; index++) {
     const triplet *item = &g_array_index(triplets, triplet, index);
@@ -60,16 +84,21 @@ matrix *matrix_from_triplets(GArray *triplets, int64_t rows, int64_t dims) {
       self->row_starts[item->row + 1]++;
     }
     self->values[entries - 1] += item->value;
+    if (isinf(self->values[entries - 1])) {
+      fail(error, "the values at %" PRId64 ",%d add up to more than a float32 holds", item->row,
+           item->column);
+      return NULL;
+    }
   }
   for (int64_t row = 0; row < rows; row++)
     self->row_starts[row + 1] += self->row_starts[row];
-  return self;
+  return g_steal_pointer(&self);
 }
 
 matrix *matrix_corner(const som_data *source, int64_t rows, int64_t dims, bool dense,
                       GError **error) {
   bool sparse = source->row_starts && !dense;
-  matrix *self = sparse ? matrix_new_sparse(rows, dims, source->row_starts[rows])
+  matrix *self = sparse ? matrix_new_sparse(rows, dims, source->row_starts[rows], error)
                         : matrix_new(rows, dims, error);
   int64_t entries = 0;
   for (int64_t index = 0; self && index < rows; index++) {

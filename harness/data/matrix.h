@@ -4,18 +4,23 @@
 
 #include "harness/base/json.h"
 
+enum { MOST_ROWS = INT32_MAX, MOST_COLUMNS = 1 << 24 };
+
 typedef struct {
   som_data data;
   float *values; /* the same arrays as in `data`, for filling */
   int64_t *row_starts;
   int32_t *columns;
+  /* Of data from a file; each may be NULL. */
+  GStrv names;
+  int64_t *input_rows; /* each row's place among the file's rows, if any were dropped */
 } matrix;
 
-/* Refuses a size that this machine's memory cannot hold. */
+bool matrix_within_limits(int64_t rows, int64_t dims, GError **error);
+/* Also refuses a size that the memory available cannot hold. */
 bool matrix_fits(int64_t rows, int64_t dims, GError **error);
 /* Zeroed. */
 matrix *matrix_new(int64_t rows, int64_t dims, GError **error);
-matrix *matrix_new_sparse(int64_t rows, int64_t dims, int64_t entries);
 void matrix_free(matrix *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(matrix, matrix_free)
 
@@ -25,8 +30,10 @@ typedef struct {
   float value;
 } triplet;
 
+/* Appends to an array of them, if there is memory for that. */
+bool triplets_add(GArray *triplets, triplet entry, GError **error);
 /* Sorts `triplets`, and sums those that name the same place. */
-matrix *matrix_from_triplets(GArray *triplets, int64_t rows, int64_t dims);
+matrix *matrix_from_triplets(GArray *triplets, int64_t rows, int64_t dims, GError **error);
 
 /* A copy of the first rows and columns, in the same form unless `dense` asks otherwise. */
 matrix *matrix_corner(const som_data *source, int64_t rows, int64_t dims, bool dense,

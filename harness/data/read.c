@@ -1,115 +1,101 @@
 #include "harness/data/read.h"
 
-#include "impl/core/npy.h"
+#include "harness/base/memory.h"
+#include "harness/data/records.h"
 
 #include <errno.h>
 #include <zlib.h>
 
 GString *read_bytes(const char *path, GError **error) {
-  gzFile file = gzopen(path, "rb");
+  gzFile file = gzopen(path, "rbe");
   if (!file) {
     fail(error, "%s: %s", path, g_strerror(errno));
     return NULL;
   }
   g_autoptr(GString) bytes = g_string_new("");
   char buffer[1 << 16];
-  for (int count; (count = gzread(file, buffer, sizeof buffer)) > 0;)
-    g_string_append_len(bytes, buffer, count);
+  bool fits = true;
+  for (int count; fits && (count = gzread(file, buffer, sizeof buffer)) > 0;) {
+    /* A string doubles as it grows. */
+    fits = bytes->len + count < bytes->allocated_len ||
+           memory_fits(2 * (double)bytes->len, error, "%s: reading on", path);
+    g_string_append_len(bytes, buffer, fits ? count : 0);
+  }
   int status = Z_OK;
   const char *problem = gzerror(file, &status);
-  if (status != Z_OK)
+  if (fits && status != Z_OK)
     fail(error, "%s", problem);
   gzclose(file);
-  return status == Z_OK ? g_steal_pointer(&bytes) : NULL;
+  return fits && status == Z_OK ? g_steal_pointer(&bytes) : NULL;
 }
 
-GArray *pick_columns(const json_t *columns, const GPtrArray *names, int64_t count, GError **error) {
-  g_autoptr(GArray) positions = g_array_new(FALSE, FALSE, sizeof(guint));
-  for (guint position = 0; !columns && position < count; position++)
-    g_array_append_val(positions, position);
-  each_item (column, columns) {
-    const char *name = json_string_value(column);
-    guint position = 0;
-    guint64 number = 0;
-    if (g_ascii_string_to_unsigned(name, 10, 1, count, &number, NULL))
-      position = number - 1;
-    else if (!names ||
-             !g_ptr_array_find_with_equal_func((GPtrArray *)names, name, g_str_equal, &position)) {
-      g_autofree char *advice = names ? suggest(name, names) : g_strdup(", and no names");
-      fail(error, "no column \"%s\": there are %" PRId64 " columns%s", name, count, advice);
-      return NULL;
-    }
-    g_array_append_val(positions, position);
-  }
-  return g_steal_pointer(&positions);
+static bool has_extension(const char *path, const char *extension) {
+  g_autofree char *pattern = g_strconcat("\\.(", extension, ")(\\.gz)?$", NULL);
+  return g_regex_match_simple(pattern, path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-bool keep_columns(matrix **source, const json_t *columns, const GPtrArray *names, GError **error) {
-  if (!columns)
-    return true;
-  g_autoptr(GArray) positions = pick_columns(columns, names, (*source)->data.dims, error);
-  matrix *picked = positions ? matrix_columns(&(*source)->data, positions, error) : NULL;
-  matrix_free(*source);
-  *source = picked;
-  return picked != NULL;
+static format_reader *choose_reader(const input *from) {
+  static const struct {
+    const char *name, *extensions;
+    bool (*looks_like)(const input *from);
+    format_reader *read;
+  } formats[] = {{"lrn", "lrn", looks_like_lrn, read_lrn},
+                 {"libsvm", "svm|libsvm", looks_like_libsvm, read_libsvm},
+                 {"sompak", NULL, looks_like_sompak, read_sompak},
+                 {"triplets", NULL, NULL, read_triplets}};
+  bool open = !member(from->keys, "format") && !has_extension(from->path, "csv|tsv");
+  for (size_t index = 0; index < G_N_ELEMENTS(formats); index++)
+    if (text_is(from->keys, "format", formats[index].name) ||
+        (open && formats[index].extensions &&
+         has_extension(from->path, formats[index].extensions)) ||
+        (open && formats[index].looks_like && formats[index].looks_like(from)))
+      return formats[index].read;
+  return read_delimited;
 }
 
-/* NaN for a type that is not read. */
-static double npy_value(const som_npy *array, int64_t index) {
-#define VALUE_IF(code, number_type)                                                                \
-  if (strcmp(array->type + 1, code) == 0)                                                          \
-  return (double)((const number_type *)array->values)[index]
-  VALUE_IF("f4", float);
-  VALUE_IF("f8", double);
-  VALUE_IF("i8", int64_t);
-  VALUE_IF("i4", int32_t);
-  VALUE_IF("i2", int16_t);
-  VALUE_IF("i1", int8_t);
-  VALUE_IF("u8", uint64_t);
-  VALUE_IF("u4", uint32_t);
-  VALUE_IF("u2", uint16_t);
-  VALUE_IF("u1", uint8_t);
-  VALUE_IF("b1", uint8_t);
-#undef VALUE_IF
-  return NAN;
+static matrix *read_with(format_reader *read, input *from, GError **error) {
+  g_autoptr(matrix) data = read(from, error);
+  bool ok = data && settle_missing(from, data, error);
+  g_free(from->first_missing);
+  return ok ? g_steal_pointer(&data) : NULL;
 }
 
-static matrix *convert_npy(const som_npy *array, const json_t *columns, GError **error) {
-  if (array->type[0] == '>' || (array->type[1] == 'f' && array->type[2] < '4')) {
-    fail(error, "numbers of type %s are not read; save the array as float32", array->type);
+static matrix *parse_text(input *from, GError **error) {
+  if (strlen(from->text) != from->length) {
+    fail(error,
+         "%s:%" PRId64 ": not UTF-8 text: it has a NUL byte. Save it as CSV, or give its "
+         "`encoding`, such as UTF-16",
+         from->path, records_at_most(from));
     return NULL;
   }
-  if (array->rows == 0 || array->columns == 0) {
-    fail(error, "the array is empty");
-    return NULL;
-  }
-  g_autoptr(GArray) positions = pick_columns(columns, NULL, array->columns, error);
-  g_autoptr(matrix) result = positions ? matrix_new(array->rows, positions->len, error) : NULL;
-  for (int64_t row = 0; result && row < array->rows; row++)
-    for (guint index = 0; index < positions->len; index++) {
-      int64_t column = g_array_index(positions, guint, index);
-      double value = npy_value(array, array->column_major ? column * array->rows + row
-                                                          : row * array->columns + column);
-      if (!isfinite((float)value)) {
-        fail(error, "row %" PRId64 ", column %" PRId64 ": %g is not a finite float32", row + 1,
-             column + 1, value);
-        return NULL;
-      }
-      result->values[row * positions->len + index] = (float)value;
-    }
-  return g_steal_pointer(&result);
+  size_t mark = g_str_has_prefix(from->text, "\xef\xbb\xbf") ? 3 : 0;
+  from->text += mark;
+  from->length -= mark;
+  return read_with(choose_reader(from), from, error);
 }
 
-matrix *read_npy(const char *path, const json_t *columns, GError **error) {
-  som_npy array;
-  som_error cause;
-  if (!som_npy_open(&array, path, &cause)) {
-    fail_from(error, &cause);
+matrix *parse_data(const char *path, const GString *bytes, const json_t *keys, GError **error) {
+  input from = {path, keys, bytes->str, bytes->len, NULL};
+  if (text_is(keys, "format", "npy") || g_str_has_prefix(bytes->str, "\x93NUMPY"))
+    return read_with(read_npy, &from, error);
+  const char *encoding = text_or(keys, "encoding", NULL);
+  if (!encoding)
+    return parse_text(&from, error);
+  if (!memory_fits(4 * (double)bytes->len, error, "%s: its text in UTF-8", path))
     return NULL;
-  }
-  matrix *result = convert_npy(&array, columns, error);
-  som_npy_close(&array);
-  if (!result)
-    g_prefix_error(error, "%s: ", path);
-  return result;
+  g_autofree char *converted =
+      g_convert(bytes->str, (gssize)bytes->len, "UTF-8", encoding, NULL, &from.length, error);
+  from.text = converted;
+  if (converted)
+    return parse_text(&from, error);
+  g_prefix_error(error, "%s: cannot be read in the `encoding` %s: ", path, encoding);
+  return NULL;
+}
+
+matrix *read_data(const char *path, const json_t *keys, GError **error) {
+  /* An array is mapped, so that it is in memory only once. */
+  if (g_str_has_suffix(path, ".npy") && strcmp(text_or(keys, "format", "npy"), "npy") == 0)
+    return read_with(read_npy, &(input){.path = path, .keys = keys}, error);
+  g_autoptr(GString) bytes = read_bytes(path, error);
+  return bytes ? parse_data(path, bytes, keys, error) : NULL;
 }

@@ -34,7 +34,7 @@ matrix *wts_read(const char *path, som_grid *grid, GError **error) {
   g_autoptr(GString) bytes = read_bytes(path, error);
   if (!bytes)
     return NULL;
-  const char *cursor = bytes->str;
+  const char *cursor = bytes->str + (g_str_has_prefix(bytes->str, "\xef\xbb\xbf") ? 3 : 0);
   float sides[2], columns = 0;
   if (!read_sizes(&cursor, sides, 2, LONGEST_SIDE) || !read_sizes(&cursor, &columns, 1, 0x1p24F)) {
     fail(error, "%s:1: a .wts file starts with the lines %%HEIGHT WIDTH and %%COLUMNS", path);
@@ -43,6 +43,11 @@ matrix *wts_read(const char *path, som_grid *grid, GError **error) {
   grid->height = (int32_t)sides[0];
   grid->width = (int32_t)sides[1];
   int64_t nodes = som_grid_nodes(*grid), dims = (int64_t)columns;
+  if (nodes > MOST_NODES || nodes * dims > (int64_t)bytes->len) {
+    fail(error, "%s:1: it announces %" PRId64 " nodes of %" PRId64 " columns, %s", path, nodes,
+         dims, nodes > MOST_NODES ? "past the limit of 2^24 nodes" : "and is too short for them");
+    return NULL;
+  }
   g_autoptr(matrix) codebook = matrix_new(nodes, dims, error);
   for (int64_t node = 0; codebook && node < nodes; node++)
     if (!read_numbers(&cursor, codebook->values + node * dims, dims)) {
@@ -56,57 +61,4 @@ matrix *wts_read(const char *path, som_grid *grid, GError **error) {
     return NULL;
   }
   return g_steal_pointer(&codebook);
-}
-
-/* The mean distance from a node's weights to those of the nodes adjacent to it. */
-static double u_height(som_grid grid, const som_data *codebook, int32_t node) {
-  int32_t seen[9] = {node}, count = 1;
-  double total = 0;
-  for (int offset = 0; offset < 9; offset++) {
-    int32_t row = (node / grid.width + offset / 3 - 1 + grid.height) % grid.height;
-    int32_t other =
-        row * grid.width + (node % grid.width + offset % 3 - 1 + grid.width) % grid.width;
-    bool fresh = som_grid_quarters(grid, node, other) <= (grid.hex ? 4 : 8);
-    for (int32_t index = 0; index < count; index++)
-      fresh = fresh && seen[index] != other;
-    if (!fresh)
-      continue;
-    seen[count++] = other;
-    double squares = 0;
-    for (int64_t column = 0; column < codebook->dims; column++)
-      squares += pow((double)codebook->values[node * codebook->dims + column] -
-                         codebook->values[other * codebook->dims + column],
-                     2);
-    total += sqrt(squares);
-  }
-  return count > 1 ? total / (count - 1) : 0;
-}
-
-static bool write_part(const char *prefix, const char *suffix, som_grid grid, GString *body,
-                       GError **error) {
-  g_autofree char *path = g_strconcat(prefix, suffix, NULL);
-  g_autofree char *header = g_strdup_printf("%%%d %d\n", grid.height, grid.width);
-  g_string_prepend(body, header);
-  return g_file_set_contents(path, body->str, (gssize)body->len, error);
-}
-
-bool somoclu_write(const char *prefix, som_grid grid, const som_data *codebook, const int32_t *bmus,
-                   int64_t rows, GError **error) {
-  g_autoptr(GString) weights = g_string_new(""), nodes = g_string_new(""),
-                     heights = g_string_new("");
-  /* Nine digits give any float back exactly. */
-  g_string_printf(weights, "%%%" PRId64 "\n", codebook->dims);
-  for (int64_t index = 0; index < codebook->rows * codebook->dims; index++)
-    g_string_append_printf(weights, "%.9g%c", codebook->values[index],
-                           (index + 1) % codebook->dims ? ' ' : '\n');
-  g_string_printf(nodes, "%%%" PRId64 "\n", rows);
-  for (int64_t row = 0; row < rows; row++)
-    g_string_append_printf(nodes, "%" PRId64 " %d %d\n", row, bmus[row] / grid.width,
-                           bmus[row] % grid.width);
-  for (int32_t node = 0; node < codebook->rows; node++)
-    g_string_append_printf(heights, "%.9g%c", u_height(grid, codebook, node),
-                           (node + 1) % grid.width ? ' ' : '\n');
-  return write_part(prefix, ".wts", grid, weights, error) &&
-         write_part(prefix, ".bm", grid, nodes, error) &&
-         write_part(prefix, ".umx", grid, heights, error);
 }

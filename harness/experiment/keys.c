@@ -1,5 +1,6 @@
 #include "harness/experiment/keys.h"
 
+#include "harness/data/read.h"
 #include "harness/experiment/variants.h"
 
 #define BILLION 1e9
@@ -7,11 +8,24 @@
 
 const option dataset_keys[] = {
     {"name", OPTION_TEXT, .help = "A dataset of the catalogue."},
-    {"file", OPTION_PATH, .help = "Your own data: numeric CSV or `.npy`."},
-    {"columns", OPTION_TEXT, .help = "The columns to use, by name or 1-based position.",
+    {"file", OPTION_PATH, .help = "Your own data, gzipped or not."},
+    /* These have no fallback, so that they enter a cell's identity only where they are given. */
+    {"format", OPTION_CHOICE, .help = "The file's format. All but triplets are recognised.",
+     .choices = DATA_FORMATS},
+    {"encoding", OPTION_TEXT,
+     .help = "The file's encoding if not UTF-8, such as UTF-16 or CP1252."},
+    {"header", OPTION_FLAG,
+     .help = "Whether a line names the columns; by default, one with no number does."},
+    {"decimal", OPTION_CHOICE,
+     .help = "The decimal mark. With it, marks of thousands are read too.",
+     .choices = "point|comma"},
+    {"columns", OPTION_TEXT,
+     .help = "The columns to use, by name, 1-based position or range; by default the numeric ones.",
      .list = true},
-    {"rows", OPTION_INTEGER, .help = "Use the first rows only.", BETWEEN(1, INT32_MAX)},
-    {"dims", OPTION_INTEGER, .help = "Use the first columns only.", BETWEEN(1, 1 << 24)},
+    {"missing", OPTION_CHOICE, .help = "What a missing value does; by default its row is dropped.",
+     .choices = "drop|mean|error"},
+    {"rows", OPTION_INTEGER, .help = "Use the first rows only.", BETWEEN(1, MOST_ROWS)},
+    {"dims", OPTION_INTEGER, .help = "Use the first columns only.", BETWEEN(1, MOST_COLUMNS)},
     {"scale", OPTION_CHOICE, "none",
      "Each column to [0, 1], to [-1, 1], or to mean 0 and sd 1. Makes sparse data dense.",
      .choices = "none|minmax|symmetric|zscore"},

@@ -19,6 +19,8 @@ struct process {
   int jobs, replies, log;
   off_t logged; /* before the current job: the first thing said after that is usually the cause */
   GString *unread;
+  progress_listener *listener;
+  void *context;
 };
 
 static volatile sig_atomic_t interrupted;
@@ -66,6 +68,11 @@ process *process_start(char **arguments, bool is_launcher, GError **error) {
   }
   self.unread = g_string_new("");
   return g_memdup2(&self, sizeof self);
+}
+
+void process_listen(process *self, progress_listener *listener, void *context) {
+  self->listener = listener;
+  self->context = context;
 }
 
 bool process_is_alive(const process *self) {
@@ -116,7 +123,10 @@ static json_t *take_reply(process *self) {
   for (const char *end; (end = memchr(self->unread->str, '\n', self->unread->len));) {
     size_t length = end + 1 - self->unread->str;
     g_autoptr(json_t) line = json_loadb(self->unread->str, length, 0, NULL);
-    if (!member(line, "status"))
+    const json_t *progress = member(line, "progress");
+    if (progress && self->listener)
+      self->listener(integer_at(progress, "done"), integer_at(progress, "of"), self->context);
+    if (!progress && !member(line, "status"))
       dprintf(self->log, "%.*s", (int)length, self->unread->str);
     g_string_erase(self->unread, 0, (gssize)length);
     if (member(line, "status"))

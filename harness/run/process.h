@@ -27,6 +27,9 @@ process *process_start(char **arguments, bool is_launcher, GError **error);
  * is gone, and can only be freed. */
 outcome process_ask(process *self, const json_t *job, double timeout, json_t **reply,
                     GError **error);
+/* Passes on the worker's lines of {"progress": {"done": D, "of": N}}, until `listener` is NULL. */
+typedef void progress_listener(int64_t done, int64_t total, void *context);
+void process_listen(process *self, progress_listener *listener, void *context);
 bool process_is_alive(const process *self);
 
 /* Lets it finish, and frees it. False if it was alive and then did not exit cleanly. */

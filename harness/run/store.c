@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #define DIGITS JSON_REAL_PRECISION(15)
+/* Set aside past the end of cells.jsonl while a run writes: room for a batch's lines. */
+enum { RESERVED_BYTES = 1 << 17 };
 
 static char *identity_of(const char *key, const char *checksum) {
   return g_strconcat(key, " ", checksum, NULL);
@@ -62,13 +64,23 @@ static bool read_cells(store *self, GError **error) {
 
 static store *store_new(const char *folder) {
   store *self = g_new(store, 1);
-  *self = (store){g_strdup(folder), NULL, json_object(), -1};
+  *self = (store){g_strdup(folder), NULL, json_object(), -1, false};
   return self;
 }
 
 store *store_read(const char *folder, GError **error) {
   g_autoptr(store) self = store_new(folder);
   return read_run(self, error) && read_cells(self, error) ? g_steal_pointer(&self) : NULL;
+}
+
+/* Only a full disk is an error: not every file system can set room aside. */
+static bool reserve_room(const store *self, GError **error) {
+  return fallocate(self->log, FALLOC_FL_KEEP_SIZE, lseek(self->log, 0, SEEK_END), RESERVED_BYTES) ==
+             0 ||
+         (errno != ENOSPC && errno != EDQUOT) ||
+         fail(error,
+              "%s: %s. Every finished cell is saved; make room, and the same command resumes",
+              self->folder, g_strerror(errno));
 }
 
 static bool open_log(store *self, GError **error) {
@@ -85,10 +97,17 @@ store *store_open(const char *folder, GError **error) {
   g_autoptr(store) self = store_new(folder);
   bool ok = make_folder(folder, error) && open_log(self, error) && read_run(self, error) &&
             read_cells(self, error);
+  if (ok)
+    g_free(store_scratch(self));
+  self->reserving = ok;
+  ok = ok && reserve_room(self, error);
   return ok ? g_steal_pointer(&self) : NULL;
 }
 
 void store_free(store *self) {
+  /* Truncating to its own length gives the room back. */
+  if (self->reserving && ftruncate(self->log, lseek(self->log, 0, SEEK_END)) != 0)
+    notice("%s/cells.jsonl: %s", self->folder, g_strerror(errno));
   if (self->log >= 0)
     close(self->log);
   json_decref(self->run);
@@ -97,18 +116,31 @@ void store_free(store *self) {
   g_free(self);
 }
 
-bool store_append(store *self, json_t *cell, GError **error) {
+static bool write_line(const store *self, const char *line) {
   /* A line torn by a kill or a full disk must not swallow this one. */
   char last = '\n';
   off_t size = lseek(self->log, 0, SEEK_END);
   bool torn = size > 0 && pread(self->log, &last, 1, size - 1) == 1 && last != '\n';
+  return dprintf(self->log, "%s%s\n", torn ? "\n" : "", line) > 0 && fdatasync(self->log) == 0;
+}
+
+bool store_append(store *self, json_t *cell, GError **error) {
   char *line = json_dumps(cell, JSON_COMPACT | DIGITS);
-  bool ok = dprintf(self->log, "%s%s\n", torn ? "\n" : "", line) > 0 && fdatasync(self->log) == 0;
-  int cause = errno;
+  bool written = write_line(self, line), ok = written;
+  if (!written) {
+    /* The run ends here, so its workers' files can give up their room. */
+    int cause = errno;
+    g_free(store_scratch(self));
+    written = write_line(self, line);
+    fail(error, "%s/cells.jsonl: %s. %s%s", self->folder, g_strerror(cause),
+         written ? "Every finished cell is saved; make room, and the same command resumes"
+                 : "The earlier cells are saved. To keep the last, add this line to the file:\n",
+         written ? "" : line);
+  }
   free(line);
-  if (ok)
+  if (written)
     remember(self, cell);
-  return ok || fail(error, "%s/cells.jsonl: %s", self->folder, g_strerror(cause));
+  return ok && reserve_room(self, error);
 }
 
 char *store_scratch(const store *self) {

@@ -9,8 +9,9 @@
 typedef struct {
   char *folder;
   json_t *run;
-  json_t *cells; /* by identity, oldest first: the last line of each */
-  int log;       /* open and locked while a run writes; otherwise -1 */
+  json_t *cells;  /* by identity, oldest first: the last line of each */
+  int log;        /* open and locked while a run writes; otherwise -1 */
+  bool reserving; /* room on the disk for the lines to come */
 } store;
 
 /* Whether there is a line, and its cell failed or timed out. */
@@ -25,7 +26,8 @@ void store_free(store *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(store, store_free)
 
 const json_t *store_find(const store *self, const char *key, const char *checksum);
-/* The line is on disk when this returns. */
+/* The line is on disk when this returns, or else in `error`. False also when the disk has no room
+ * for the lines after it. */
 bool store_append(store *self, json_t *cell, GError **error);
 
 /* Where a run keeps its workers' files, emptied of what a killed run left. It is in the result

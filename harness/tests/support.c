@@ -5,6 +5,7 @@
 #include "harness/run/build.h"
 
 #include <glib/gstdio.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 static GPtrArray *kept_texts;
@@ -93,6 +94,15 @@ finished sombench(const char *format, ...) {
   /* A sanitizer exits with 1, which some tests expect for other reasons. */
   if (strstr(err, "Sanitizer:") || strstr(err, "runtime error:") || strstr(err, "GLib-"))
     fail_test("%s", err);
+  return result;
+}
+
+finished sombench_with_file_limit(int64_t bytes, const char *arguments) {
+  struct rlimit usual;
+  assert_int_equal(getrlimit(RLIMIT_FSIZE, &usual), 0);
+  assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, usual.rlim_max}), 0);
+  finished result = sombench("%s", arguments);
+  assert_int_equal(setrlimit(RLIMIT_FSIZE, &usual), 0);
   return result;
 }
 

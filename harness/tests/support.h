@@ -38,6 +38,8 @@ typedef struct {
 
 /* Arguments are split as a shell would split them. NAME=VALUE words may come first. */
 finished sombench(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* With no file allowed to grow past `bytes`, as on a disk that fills. */
+finished sombench_with_file_limit(int64_t bytes, const char *arguments);
 /* Starts it, and returns at once. */
 GPid start_sombench(const char *arguments);
 /* Polls, for a minute at most. */

@@ -1,4 +1,4 @@
-/* Readers, generators and the catalogue. */
+/* Arrays, generators and the catalogue. */
 #include "harness/tests/support.h"
 
 #include "harness/base/tool.h"
@@ -18,39 +18,6 @@ static dataset *load(const char *settings) {
   return loaded;
 }
 
-static void csv_forms_give_the_same_numbers(void **state) {
-  (void)state;
-  static const char *const forms[] = {"1,2.5\n-3,4e1\n", "a,b\r\n1,2.5\r\n\r\n-3,40",
-                                      "\357\273\2771;2.5\r-3;40\r",
-                                      "\"a;b\",c\n\"1\", 2.5 \n-3,+40\n", "x\ty\n1\t2.5\n-3\t40\n"};
-  for (size_t index = 0; index < G_N_ELEMENTS(forms); index++) {
-    g_autoptr(matrix) read = read_csv("f", forms[index], strlen(forms[index]), NULL, false, NULL);
-    assert_non_null(read);
-    assert_int_equal(read->data.rows, 2);
-    assert_memory_equal(read->values, ((float[]){1, 2.5F, -3, 40}), 4 * sizeof(float));
-  }
-}
-
-static void bad_csv_is_refused_with_its_place(void **state) {
-  (void)state;
-  static const char *const cases[][2] = {{"1,2\n\n3,x\n", "f:3: column 2: \"x\""},
-                                         {"1,2\n3\n", "f:2: this row has 1 columns"},
-                                         {"1,oops\n3,4\n", "f:1: column 2"},
-                                         {"nan,nan\n1,2\n", "f:1: column 1"},
-                                         {"1,2\n3,\n", "f:2: column 2"},
-                                         {"1\n1e39\n", "f:2: column 1"},
-                                         {"1\n0x10\n", "f:2: column 1"},
-                                         {"a;b\n1,5;2,5\n", "f:2: column 1"},
-                                         {"1,\"2\n", "f:1: a quote"},
-                                         {"a,b\n", "no rows"},
-                                         {"", "no rows"}};
-  for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
-    g_autoptr(GError) error = NULL;
-    assert_null(read_csv("f", cases[index][0], strlen(cases[index][0]), NULL, false, &error));
-    assert_contains(error->message, cases[index][1]);
-  }
-}
-
 static void write_npy(const char *path, const char *header, const void *values, size_t bytes) {
   g_autoptr(GString) file = g_string_new_len("\x93NUMPY\1\0\x76\0", 10);
   g_string_append_printf(file, "%-117s\n", header);
@@ -65,9 +32,14 @@ static void npy_types_and_orders(void **state) {
   write_npy("c.npy", "{'descr': '|u1', 'fortran_order': False, 'shape': (2, 3), }", "\1\2\3\4\5\6",
             6);
   for (int index = 0; index < 2; index++) {
-    g_autoptr(matrix) read = read_npy(index ? "f.npy" : "c.npy", NULL, NULL);
+    g_autoptr(matrix) read = read_data(index ? "f.npy" : "c.npy", NULL, NULL);
     assert_memory_equal(read->values, ((float[]){1, 2, 3, 4, 5, 6}), 6 * sizeof(float));
   }
+  assert_true(tool_run((const char *const[]){"gzip", "f.npy", NULL}, NULL, NULL, NULL));
+  g_autoptr(matrix) unpacked = read_data("f.npy.gz", NULL, NULL);
+  assert_memory_equal(unpacked->values, ((float[]){1, 2, 3, 4, 5, 6}), 6 * sizeof(float));
+  write_npy("gap.npy", "{'descr': '<f4', 'shape': (2, 1), }", (float[]){NAN, 7}, 8);
+  assert_contains(sombench("train gap.npy --out m").err, "dropped 1 of 2 rows");
   static const char *const bad[][2] = {{"'<f4', 'shape': (3,)", "shorter"},
                                        {"'<f4', 'shape': (1, 1, 1)", "dimensions"},
                                        {"'>f4', 'shape': (1,)", "save the array as float32"},
@@ -76,9 +48,9 @@ static void npy_types_and_orders(void **state) {
                                        {"'<f4', 'shape': (2,)", "row 2, column 1"}};
   for (size_t index = 0; index < G_N_ELEMENTS(bad); index++) {
     write_npy("bad.npy", keep(g_strconcat("{'descr': ", bad[index][0], "}", NULL)),
-              (float[]){1, NAN}, 8);
+              (float[]){1, INFINITY}, 8);
     g_autoptr(GError) error = NULL;
-    assert_null(read_npy("bad.npy", NULL, &error));
+    assert_null(read_data("bad.npy", NULL, &error));
     assert_contains(error->message, bad[index][1]);
   }
 }
@@ -171,7 +143,7 @@ static void real_files_replace_their_stand_ins(void **state) {
   gzclose(bank);
   assert_contains(sombench("datasets export tweets t.npy").err, "3 x 3, real");
   assert_contains(sombench("datasets export bank b.npy").err, "differs from the published file");
-  g_autoptr(matrix) tweets = read_npy("t.npy", NULL, NULL), ages = read_npy("b.npy", NULL, NULL);
+  g_autoptr(matrix) tweets = read_data("t.npy", NULL, NULL), ages = read_data("b.npy", NULL, NULL);
   assert_memory_equal(tweets->values, ((float[]){1, 0, 0, 0, 0, 7, 0, 3, 0}), 9 * sizeof(float));
   assert_memory_equal(ages->values, ((float[]){56, 261}), 2 * sizeof(float));
   assert_true(
@@ -231,9 +203,7 @@ static void fetch_keeps_only_a_file_with_the_right_checksum(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {scratch_test(csv_forms_give_the_same_numbers),
-                                     scratch_test(bad_csv_is_refused_with_its_place),
-                                     scratch_test(npy_types_and_orders),
+  const struct CMUnitTest tests[] = {scratch_test(npy_types_and_orders),
                                      scratch_test(rows_and_columns_are_cut_before_scaling),
                                      scratch_test(embedded_sets_have_their_known_sums),
                                      scratch_test(a_smaller_generated_set_is_a_corner_of_a_larger),

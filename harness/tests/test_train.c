@@ -1,5 +1,7 @@
 #include "harness/tests/support.h"
 
+#include "harness/data/somoclu.h"
+
 /* Rows 0, 2 and 10, and a 2x1 map that starts at 1 and 9. With h = exp(-1) between the nodes, they
  * go to (2 + 10h) / (2 + h) and (10 + 2h) / (1 + 2h). */
 static void one_epoch_by_hand(void **state) {
@@ -42,10 +44,116 @@ static void npy_and_the_catalogue_train_the_same_map(void **state) {
   assert_string_not_equal(read_file("other.wts"), read_file("named.wts"));
 }
 
+static void best_nodes_keep_row_numbers_and_agree_with_the_codebook(void **state) {
+  (void)state;
+  g_autoptr(GString) text = g_string_new("Title\n\nx,y\n");
+  for (int row = 0; row < 60; row++)
+    g_string_append_printf(text, row % 7 == 3 ? "%d,NA\n" : "%d,%d\n\n", row * 37 % 23,
+                           row * 11 % 17);
+  write_file("d.csv", text->str);
+  assert_exit(sombench("train d.csv --map 4x3 --epochs 1 --init pca --out m"), 0);
+  som_grid grid = {0};
+  g_autoptr(matrix) codebook = wts_read("m.wts", &grid, NULL);
+  g_autoptr(GString) expected = g_string_new("%3 4\n%51\n");
+  for (int row = 0; row < 60; row++) {
+    int best = 0;
+    double least = INFINITY;
+    for (int node = 0; node < 12; node++) {
+      double distance = hypot(row * 37 % 23 - (double)codebook->values[2 * node],
+                              row * 11 % 17 - (double)codebook->values[2 * node + 1]);
+      best = distance < least ? node : best;
+      least = fmin(least, distance);
+    }
+    if (row % 7 != 3)
+      g_string_append_printf(expected, "%d %d %d\n", row, best / 4, best % 4);
+  }
+  assert_string_equal(read_file("m.bm"), expected->str);
+}
+
+static int occurrences(const char *text, const char *part) {
+  int count = 0;
+  for (; (text = strstr(text, part)); text++)
+    count++;
+  return count;
+}
+
+static const char *picture(const char *path) {
+  const char *text = read_file(path);
+  g_autoptr(GMarkupParseContext) xml =
+      g_markup_parse_context_new(&(GMarkupParser){0}, 0, NULL, NULL);
+  assert_true(g_markup_parse_context_parse(xml, text, -1, NULL) &&
+              g_markup_parse_context_end_parse(xml, NULL));
+  return text;
+}
+
+static void pictures_have_a_cell_for_each_node(void **state) {
+  (void)state;
+  write_file("d.csv", "<b>&x,\"y\x01\xff\"\n0,1\n0,1\n0,1\n9,5\n");
+  assert_exit(sombench("train d.csv --map 4x3 --grid hex --out hex"), 0);
+  assert_exit(sombench("train d.csv --map 4x3 --out rect"), 0);
+  assert_int_equal(occurrences(picture("hex.umatrix.svg"), "l1 1v2l-1 1-1-1v-2z"), 12);
+  assert_int_equal(occurrences(picture("hex.planes.svg"), "l1 1v2l-1 1-1-1v-2z"), 24);
+  assert_int_equal(occurrences(picture("rect.hits.svg"), "h1v1h-1z"), 12);
+  assert_contains(picture("hex.hits.svg"), "fill='black'>3</text>");
+  assert_contains(picture("hex.planes.svg"), ">&lt;b&gt;&amp;x</text>");
+  assert_exit(sombench("train blobs --rows 20 --dims 70 --map 2x2 --out wide"), 0);
+  assert_contains(picture("wide.planes.svg"), "the 64 of 70 that vary most");
+}
+
+/* Stands before the worker: refuses the jobs that match `pattern`, and reports progress.
+ */
+static const char *wrapper_without(const char *pattern) {
+  write_file("wrap", keep(g_strdup_printf(
+                         "#!/bin/sh\nwhile read -r job; do case $job in\n"
+                         "%s) echo '{\"status\": \"unsupported\", \"reason\": \"no room\"}' ;;\n"
+                         "*'\"progress\":true'*) echo '{\"progress\": {\"done\": 3, \"of\": 10}}'\n"
+                         "  echo \"$job\" | \"$@\" ;;\n"
+                         "*) echo \"$job\" | \"$@\" ;;\nesac; done\n",
+                         pattern)));
+  return "SOMBENCH_WRAPPER=./wrap";
+}
+
+static void the_fastest_variant_that_can_run_is_used(void **state) {
+  (void)state;
+  json_t *all = keep_json(json_loads(sombench("variants --json").out, 0, NULL));
+  const char *fastest = flag_at(find_item(all, "name", "cuda-fast"), "available")  ? "cuda-fast"
+                        : flag_at(find_item(all, "name", "cpu-fast"), "available") ? "cpu-fast"
+                                                                                   : "serial";
+  assert_contains(sombench("train iris --out m").out, fastest);
+  assert_contains(sombench("train iris --out m --algorithm online").out, "serial");
+  assert_lacks(sombench("train iris --out m --metric manhattan").out, "fast");
+  finished result = sombench("%s train iris --out m", wrapper_without("*-fast*"));
+  assert_exit(result, 0);
+  assert_contains(result.out, "serial");
+  assert_contains(result.err, "epoch 3 of 10; about");
+  result = sombench("%s train iris --out m --variant cpu-fast", wrapper_without("*-fast*"));
+  assert_exit(result, 2);
+  assert_contains(result.err, "cpu-fast: no room");
+}
+
+static void a_failed_write_replaces_no_file(void **state) {
+  (void)state;
+  assert_exit(sombench("train iris --map 2x2 --out m"), 0);
+  const char *weights = read_file("m.wts"), *nodes = read_file("m.bm");
+  /* Room for the worker's files and the new codebook, but not for the component planes. */
+  finished result =
+      sombench_with_file_limit(9000, "train iris --map 10x10 --variant serial --out m");
+  assert_exit(result, 1);
+  assert_contains(result.err, "no file was replaced: m.");
+  assert_string_equal(read_file("m.wts"), weights);
+  assert_string_equal(read_file("m.bm"), nodes);
+  g_autoptr(GDir) folder = g_dir_open(".", 0, NULL);
+  int files = 0;
+  while (g_dir_read_name(folder))
+    files++;
+  assert_int_equal(files, 6);
+}
+
 static void bad_input_leaves_an_earlier_map_alone(void **state) {
   (void)state;
   write_file("m.wts", "earlier");
   write_file("short.wts", "%1 2\n%4\n1 2 3 4\n1 2 3\n");
+  write_file("taken.bm/file", "");
   write_file("narrow.wts", "%1 1\n%1\n1\n");
   static const char *const cases[][2] = {{"none.csv", "none.csv: No such file"},
                                          {"iris --map 3", "takes WxH"},
@@ -55,19 +163,28 @@ static void bad_input_leaves_an_earlier_map_alone(void **state) {
                                          {"iris --epochs 2 --steps 2", "both given"},
                                          {"iris --columns petal", "no column \"petal\""},
                                          {"uniform --rows 2e9 --dims 1e6", "this machine has"},
+                                         {"iris --out taken", "taken.bm is there"},
+                                         {"iris --out taken.bm/", "as in taken.bm/map"},
+                                         {"m.wts", "m.wts is the data itself"},
                                          {"iris --out no/such/m", "cannot write in no/such"}};
   for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
     finished result = sombench("train --out m %s", cases[index][0]);
     assert_exit(result, 2);
     assert_contains(result.err, cases[index][1]);
+    assert_lacks(result.err, "training a");
   }
   assert_string_equal(read_file("m.wts"), "earlier");
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {scratch_test(one_epoch_by_hand),
-                                     scratch_test(a_saved_codebook_reads_back_exactly),
-                                     scratch_test(npy_and_the_catalogue_train_the_same_map),
-                                     scratch_test(bad_input_leaves_an_earlier_map_alone)};
+  const struct CMUnitTest tests[] = {
+      scratch_test(one_epoch_by_hand),
+      scratch_test(a_saved_codebook_reads_back_exactly),
+      scratch_test(npy_and_the_catalogue_train_the_same_map),
+      scratch_test(best_nodes_keep_row_numbers_and_agree_with_the_codebook),
+      scratch_test(pictures_have_a_cell_for_each_node),
+      scratch_test(the_fastest_variant_that_can_run_is_used),
+      scratch_test(a_failed_write_replaces_no_file),
+      scratch_test(bad_input_leaves_an_earlier_map_alone)};
   return cmocka_run_group_tests_name("train", tests, NULL, NULL) != 0;
 }

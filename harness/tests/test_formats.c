@@ -1,0 +1,176 @@
+/* The reader of text files, case by case. */
+#include "harness/tests/support.h"
+
+#include "harness/data/read.h"
+#include "impl/core/data.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+typedef struct {
+  const char *text, *keys; /* the keys as the inside of a JSON object, with ' for " */
+  const char *rows;        /* as "1 2|3 4", or NULL if it is refused */
+  const char *said;        /* part of the notices or of the error; NULL if nothing is said */
+} example;
+
+static const char *rows_of(const som_data *data) {
+  GString *text = g_string_new("");
+  g_autofree float *row = g_new(float, data->dims);
+  for (int64_t index = 0; index < data->rows; index++) {
+    som_data_expand(data, index, row);
+    for (int64_t column = 0; column < data->dims; column++)
+      g_string_append_printf(text, "%s%.7g", column ? " " : index ? "|" : "", row[column]);
+  }
+  return keep(g_string_free(text, FALSE));
+}
+
+/* Returns whether the data was sparse. */
+static bool check(example given) {
+  const char *object = keep(g_strdelimit(g_strconcat("{", given.keys, "}", NULL), "'", '"'));
+  json_t *keys = keep_json(json_loads(object, 0, NULL));
+  write_file("f", given.text);
+  int usual = dup(STDERR_FILENO), log = open("log", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+  dup2(log, STDERR_FILENO);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(matrix) data = read_data("f", keys, &error);
+  dup2(usual, STDERR_FILENO);
+  close(usual);
+  close(log);
+  const char *said = error ? error->message : read_file("log");
+  const char *rows = data ? rows_of(&data->data) : NULL;
+  if (g_strcmp0(rows, given.rows) != 0 || (given.said ? !strstr(said, given.said) : *said))
+    fail_test("%s\nwith %s gave %s, and said: %s", given.text, object, rows ? rows : "an error",
+              said);
+  return data && data->row_starts;
+}
+
+#define check_all(examples)                                                                        \
+  for (size_t index = 0; index < G_N_ELEMENTS(examples); index++)                                  \
+  check((examples)[index])
+
+static void forms_of_one_table(void **state) {
+  (void)state;
+  static const char *const forms[][2] = {
+      {"1,2.5\n-3,4e1\n"},
+      {"a,b\r\n1,2.5\r\n\r\n-3,40"},
+      {"\357\273\2771;2.5\r-3;40\r"},
+      {"\"a;b\",c\n\"1\", 2.5 \n-3,+40\n"},
+      {"x\ty\n1\t2.5\n-3\t40\n"},
+      {"  1   2.5\n \n -3\t40 \n\x1a"},
+      {"RI|Na\n1|2.5\n\u22123|40\n|\n"},
+      {"# it's \"free, text\n# a,b\n1,2.5\n# more\n-3,40,\n"},
+      {"a;b\n1;2,5\n-3;40\n", "decimal commas"},
+      {"1 2,5\n-3 40,0\n", "decimal commas"},
+      {"a,b\n1,\"2,5\"\n-3,40\n", "decimal commas"},
+      {"Sales, by month; draft\n\na,b,c\nx,1,2.5\ny,-3,40\n", "line 1, \"Sales, by month; draft\""},
+      {"Rows:,2,\nname,a,b\n\"x\ny\",1,2.5\n#ff0000,-3,40\n", "line 1, \"Rows:,2,\""},
+      {"a,b\nkg,cm\n1,2.5\n-3,40\n", "line 2, \"kg,cm\""},
+      {"Results of run 3\na b\n1 2.5\n-3 40\n", "line 1"},
+      {"\"a\" \"b\"\n\"1\" 1 2.5\n\"2\" -3 40\n", "row names"},
+      {"1,2.5,12:30,x\n-3,40,1:15,y\n", "left out 2 text columns of 4: column 3 holds \"12:30\""},
+      {"1,2.5\n# 7,8\n-3,40\n", "as comments: 1"}};
+  for (size_t index = 0; index < G_N_ELEMENTS(forms); index++)
+    check((example){forms[index][0], "", "1 2.5|-3 40", forms[index][1]});
+}
+
+static void bad_tables_are_refused_with_their_place(void **state) {
+  (void)state;
+  static const char *const cases[][2] = {
+      {"1,2\n\n3,x\n", "f:3: column 2: \"x\""},
+      {"1,2\n3\n", "f:2: column 2: this row has 1 columns"},
+      {"1,2\n3,4,5\n6,7,8\n", "f:1: column 3: this row has 2 columns"},
+      {"a,1\nb,2,3\nc,4,5\n", "f:1: column 3: this row has 2 columns"},
+      {"a,b\n1,5,2\n3,5,4\n", "f:1: column 3: this row has 2 columns"},
+      {"1,oops\n3,4\n", "f:1: column 2"},
+      {"n,x\na,oops\nb,2\nc,3\n", "f:2: column 2 (\"x\"): \"oops\""},
+      {"n,x\n\"a\nb\",1\nc,-inf\n", "f:4: column 2"},
+      {"1\n1e39\n", "f:2: column 1"},
+      {"1\n0x10\n", "f:2: column 1"},
+      {"1,\"2\n", "f:1: column 2: a quote"},
+      {"1,2\n3,\"4\n5,6\n", "f:2: column 2: a quote"},
+      {"a;b\n1,234;5\n", "f:2: column 1 (\"a\"): the comma in \"1,234\" could"},
+      {"1.5;2\n3;4,5\n", "f:2: column 2: \"4,5\" has a comma, and line 1, column 1 has a point"},
+      {"1;1.234,5\n", "f:1: column 2: \"1.234,5\" has marks of thousands"},
+      {"x\n1,5\n2,25\n", "one column with decimal commas, or two"},
+      {"1,NA\nNA,2\n", "as in every row"},
+      {"a,b\n", "no rows"},
+      {"", "f:1: column 1: the file is empty"}};
+  for (size_t index = 0; index < G_N_ELEMENTS(cases); index++)
+    check((example){cases[index][0], "", NULL, cases[index][1]});
+}
+
+static void keys_settle_what_is_in_doubt(void **state) {
+  (void)state;
+  const char *gaps = "a,b,c\n1,,x\n2,4,\nNA,8,y\n";
+  const example examples[] = {
+      {"1.234,5;1,234\n", "'decimal': 'comma'", "1234.5 1.234", NULL},
+      {"1,234.5;1,234;1\u00a0000\n", "'decimal': 'point'", "1234.5 1234 1000", NULL},
+      {"x\n1,5\n2\n", "'decimal': 'comma'", "1.5|2", NULL},
+      {"a,b\n\"1,5\",2\n", "'decimal': 'comma'", "1.5 2", NULL},
+      {"1,5;2\n1.5;3\n", "'decimal': 'comma'", NULL, "f:2: column 1: \"1.5\""},
+      {"1.234;5\n", "", "1.234 5", "if it marks thousands"},
+      {"land,2019,2020\nx,5,3\n", "'columns': ['2-3']", "2019 2020|5 3", "set `header: true`"},
+      {"land,2019,2020\nx,5,3\n", "'header': true, 'columns': ['2020']", "3", NULL},
+      {"a,b\n5,3\n", "'header': false", NULL, "f:1: column 1"},
+      {gaps, "", "2 4", "dropped 2 of 3 rows for missing values; the first is at f:2: column 2"},
+      {gaps, "'missing': 'mean'", "1 6|2 4|1.5 8", "filled 2 missing values"},
+      {gaps, "'missing': 'error'", NULL, "f:2: column 2 (\"b\"): a value is missing"},
+      {gaps, "'columns': ['B']", "4|8", "dropped 1 of 3"},
+      {gaps, "'columns': ['c']", NULL, "f:2: column 3 (\"c\"): \"x\""},
+      {gaps, "'columns': ['2-4']", NULL, "no column \"2-4\": there are 3 columns"},
+      {"gr\366\337e,b\n5,3\n", "'columns': ['größe'], 'encoding': 'CP1252'", "5", NULL},
+      {"gr\366\337e,b\n5,3\n", "'columns': ['größe']", NULL, "give the file's `encoding`"},
+      {"5,3\n", "'encoding': 'Klingon'", NULL, "`encoding` Klingon"},
+      {"5,1\n3,1\n1,2\n9,4\n", "", "5 1|3 1|1 2|9 4", "the last row is the sum"},
+      {",a\n0,5\n1,5\n2,5\n3,5\n4,5\n5,5\n6,5\n7,5\n", "", "0 5|1 5|2 5|3 5|4 5|5 5|6 5|7 5",
+       "looks like an identifier"}};
+  check_all(examples);
+  assert_true(g_file_set_contents("wide", "\377\3765\0,\0003\0\n\0", 10, NULL));
+  assert_contains(sombench("train wide --out m").err, "such as UTF-16");
+  assert_contains(sombench("train wide --encoding UTF-16 --out m").out, "1 x 2");
+}
+
+static void esom_and_som_pak(void **state) {
+  (void)state;
+  static const example examples[] = {
+      {"# c\n% 2\n% 3\n% 9 1 1\n% Key a b\n1 5 6\n2 7 8\n", "", "5 6|7 8", NULL},
+      {"%2\n%2\n%9\t1\t1\n%Key\tan a\tb\n1\t5\t6\n2\t7 8\n", "'columns': ['an a']", "5|7", NULL},
+      {"% 1\n% 3\n% 9 3 1\n1 5 6\n", "", "6", "left out 1 of 3 columns"},
+      {"% 3\n% 2\n% 9 1\n% Key a\n1 5\n2 7\n", "", NULL, "f:1: it announces 3 rows, and has 2"},
+      {"% 1\n% 5\n% 9 1\n% Key a\n1 5\n", "", NULL, "f:2: it announces 5 columns"},
+      {"1 5\n", "'format': 'lrn'", NULL, "f:1: a .lrn file starts"},
+      {"2\r\n# c\r\n1 x label\r\n3\t4 5\r\n6 7\r\n\x1a\n", "", "3 4|6 7",
+       "labels after column 2, on 2 of 3"},
+      {"2 hexa 1 1 bubble\n1 2\n", "", "1 2", NULL},
+      {"2\n1 2\n3\n", "", NULL, "f:3: column 2"},
+      {"2\n1\n3\n", "", "2|1|3", NULL}};
+  check_all(examples);
+}
+
+static void sparse_files_stay_sparse(void **state) {
+  (void)state;
+  static const example examples[] = {
+      {"0:1 2:3 \n1:2\n", "", "1 0 3|0 2 0", "indices from 0"},
+      {"-1\n+1 qid:4 1:1 3:3 # c\n2,3 2:2\n", "", "0 0 0|1 0 3|0 2 0", "from 1, and its labels"},
+      {"1 1:nan 2:1\n1 1:4\n1 2:2\n", "", "4 0|0 2", "dropped 1 of 3"},
+      {"1 1:nan 2:1\n1 1:4\n1 2:2\n", "'missing': 'mean'", "2 1|4 0|0 2", "filled 1"},
+      {"0:1 2:3\n1:2\n", "'columns': ['3', '1', '3']", "3 1 3|0 0 0", "libsvm"},
+      {"1 1:1 1:2\n", "", NULL, "f:1: column 3: \"1:2\" is not past"},
+      {"1 1:1\n1 2:x\n", "", NULL, "f:2: column 2"},
+      {"1 1:1\n2:1\n", "", NULL, "f:2: column 1: some rows"},
+      {"1 99999999:1\n", "", NULL, "an index below 2^24"},
+      {"user,item,n\n2,1,3\n0,0,1\n2,1,4\n", "'format': 'triplets'", "1 0|0 0|0 7", NULL},
+      {"0 0 1\n-1 0 1\n", "'format': 'triplets'", NULL, "f:2: column 1"},
+      {"0,0,3e38\n0,0,3e38\n", "'format': 'triplets'", NULL, "more than a float32"},
+      {"0,0\n", "'format': 'triplets'", NULL, "f:1: column 3"}};
+  for (size_t index = 0; index < G_N_ELEMENTS(examples); index++)
+    assert_int_equal(check(examples[index]), examples[index].rows != NULL);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      scratch_test(forms_of_one_table), scratch_test(bad_tables_are_refused_with_their_place),
+      scratch_test(keys_settle_what_is_in_doubt), scratch_test(esom_and_som_pak),
+      scratch_test(sparse_files_stay_sparse)};
+  return cmocka_run_group_tests_name("formats", tests, NULL, NULL) != 0;
+}
