@@ -14,7 +14,7 @@ include mk/toolchains.mk mk/workers.mk mk/harness.mk mk/checks.mk mk/peers.mk
 all: $(BUILD)/sombench $(WORKERS:%=$(BUILD)/worker-%)
 	@$(foreach name,$(LEFT_OUT),echo 'left out: $(WHY_$(name))' >&2;) true
 
-include mk/install.mk
+include mk/install.mk mk/fuzz.mk
 
 PROFILE ?= quick
 PAPERS = hpsom mapreduce dp-hyperq huma shader

@@ -1,8 +1,9 @@
 # The sombench command.
 
 HARNESS_PACKAGES = glib-2.0 yaml-0.1 jansson zlib
-HARNESS_INCLUDES := $(call package_includes,$(HARNESS_PACKAGES)) $(call package_includes,cmocka) -fopenmp
-HARNESS_LIBRARIES := $(call package_libraries,$(HARNESS_PACKAGES)) -lcsv -ldl -fopenmp
+OPENMP = -fopenmp
+HARNESS_INCLUDES := $(call package_includes,$(HARNESS_PACKAGES)) $(call package_includes,cmocka) $(OPENMP)
+HARNESS_LIBRARIES := $(call package_libraries,$(HARNESS_PACKAGES)) -lcsv -ldl $(OPENMP)
 HARNESS_SOURCES = $(filter-out harness/tests/% harness/cli/main.c,$(wildcard harness/*/*.c))
 HARNESS_OBJECTS = $(call objects,$(HARNESS_SOURCES)) $(call objects_in,core init)
 
