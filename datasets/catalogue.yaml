@@ -54,6 +54,15 @@
   format: triplets
   page: https://archive.ics.uci.edu/ml/datasets/Repeat+Consumption+Matrices
 
+- name: tweets-subset
+  about: A public subset of the tweets counts, sparse
+  credit: D. Kotzias, M. Lichman and P. Smyth
+  generator: counts
+  rows: 14390
+  dims: 10319
+  files: [tweets-subset/train.csv, tweets-subset/validation.csv, tweets-subset/test.csv]
+  format: triplets
+
 - name: bank
   about: Bank Marketing, the ten numeric columns
   credit: S. Moro, P. Cortez and P. Rita (2014); UCI Machine Learning Repository, CC BY 4.0

@@ -53,21 +53,22 @@ static json_t *gather_settings(const json_t *flags, const char *source, GError *
   return ok ? g_steal_pointer(&settings) : NULL;
 }
 
-static void print_summary(const order *self, const variant *chosen, quality found, double seconds) {
+static void print_summary(const order *self, const variant *chosen, quality found,
+                          const run_result *result) {
+  double seconds = run_result_seconds(result);
   const som_data *data = &self->data->matrix->data;
   const char *map = text_at(self->settings, "map");
   bool real = flag_at(self->data->about, "real");
   g_autoptr(json_t) summary =
-      json_pack("{s:I,s:I,s:f,s:f,s:f,s:s,s:s,s:b}", "rows", (json_int_t)data->rows, "dims",
+      json_pack("{s:I,s:I,s:f,s:f,s:f,s:s,s:s,s:b,s:b}", "rows", (json_int_t)data->rows, "dims",
                 (json_int_t)data->dims, "qe", found.qe, "te", found.te, "seconds", seconds,
-                "variant", chosen->name, "map", map, "real", real);
+                "variant", chosen->name, "map", map, "real", real, "verified", !result->unverified);
   if (flag_at(self->flags, "json"))
     json_dumpf(summary, stdout, 0);
   else
-    printf("%" PRId64 " x %" PRId64
-           " (%s), map %s, %s: QE %.6g, TE %.4f, %.3g s measured with its checks",
+    printf("%" PRId64 " x %" PRId64 " (%s), map %s, %s: QE %.6g, TE %.4f, %.3g s measured %s",
            data->rows, data->dims, real ? "real" : "stand-in", map, chosen->name, found.qe,
-           found.te, seconds);
+           found.te, seconds, result->unverified ? "and unverified" : "with its checks");
   putchar('\n');
 }
 
@@ -83,7 +84,7 @@ static bool save(const order *self, const variant *chosen, const run_result *res
                      bmus,        heights};
   if (!map_save(&map, text_at(self->flags, "out"), error))
     return false;
-  print_summary(self, chosen, found, run_result_seconds(result));
+  print_summary(self, chosen, found, result);
   return true;
 }
 

@@ -86,6 +86,8 @@ static const option series_keys[] = {
     {"som", OPTION_SECTION, .help = "Settings for this column alone.", .members = TABLES(som_keys)},
     {"build", OPTION_SECTION, .help = "Flags for this column alone.",
      .members = TABLES(build_keys)},
+    {"repeats", OPTION_INTEGER, NULL, "For this column alone.", BETWEEN(1, 10000)},
+    {"budget", OPTION_LIMIT, NULL, "For this column alone.", BETWEEN(1e-3, BILLION)},
     {"over_budget", OPTION_CHOICE, .help = "For this column alone.", .choices = OVER_BUDGET},
     {"versus", OPTION_TEXT, .help = "The column that its speedup is over, if not the baseline."},
     {"project", OPTION_FLAG,
