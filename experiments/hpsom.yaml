@@ -10,13 +10,14 @@ assumptions:
   - The paper starts from a random codebook. Here it is a random sample of the rows.
   - The small datasets' scaling is not stated. Each column goes to [-1, 1], the closest to Table 2 of twelve scalings tried.
   - Tweets stays unscaled. Scaled to [-1, 1], it lies so far from the origin that float32 products lose most BMUs.
-  - Tweets is stored sparse, and expanded before the clock starts, because the paper's method is dense.
+  - Tweets is stored sparse, and expanded before the clock starts, because the paper's method is dense. The fast variants, which are not the paper's, are timed on both forms.
   - The radii and noise of Circles are not given. Ours are 1, 0.5 and sd 0.05, so it counts as a stand-in.
   - Tables 3 and 4 keep the grid and radius of Table 2.
   - The Gaussian is Eq. 3 with the radius as sigma, and has no cut-off.
   - The cublas column keeps its sums on the card. The zero-copy column maps them into host memory, as the paper does for its reduction.
   - The 2, 4 and 8 GPU columns have one rank for each two GPUs, like the paper's hosts. Where the GPUs are missing, they are projected over the paper's InfiniBand.
-  - The Matlab and Somoclu columns are published figures only.
+  - Matlab and Somoclu on a GPU are published figures only. The somoclu column is version 1.7.6's dense kernel on every core, after `make peers`; its hex grid is not quite ours.
+  - The fast variants are never extrapolated, so their longest columns have one timed run, and cpu-fast on dense input is skipped where it would not fit the budget.
 slips:
   - Table 4 gives Matlab 86298.9 s at 10240 columns, about a tenth of what its neighbours imply.
   - The text lists 24560 among the column counts; the table has 2560.
@@ -62,9 +63,8 @@ claims:
 
 som: {map: 10x10, grid: hex, radius: [3, 1], epochs: 5000}
 repeats: 3
-budget: 4
+budget: 2
 network: {latency: 2e-6, bandwidth: 7e9, host_bandwidth: 10e9}
-quick: {budget: 2}
 
 groups:
   - name: table2
@@ -78,14 +78,21 @@ groups:
         - {label: Tweets, dataset: tweets, scale: none}
         - {label: Iris, dataset: iris}
         - {label: Breast Cancer, dataset: breast-cancer}
-    variants: [serial, cuda-naive, {name: cublas, over_budget: measure}]
+    variants:
+      - serial
+      - cuda-naive
+      - {name: cublas, over_budget: measure}
+      - {name: cuda-fast, over_budget: measure}
+      - {name: cpu-fast, over_budget: measure}
+      - somoclu
+    budget: 4
     over_budget: skip
     repeats: 1
     quick:
       som: {epochs: 500}
       budget: 60
       notes: The quick profile trains for 500 epochs, where the paper has 10000.
-      variants: [serial, cublas]
+      variants: [serial, cublas, cuda-fast, cpu-fast]
     published:
       - label: Somoclu
         te: {Circles: 0.043, Digits: 0.3033, Tweets: 0.0852, Iris: 0.1800, Breast Cancer: 0.0914}
@@ -113,11 +120,11 @@ groups:
         - {label: Iris, dataset: iris}
         - {label: Breast Cancer, dataset: breast-cancer}
       seed: [1, 2, 3, 4, 5, 6, 7, 8]
-    variants: [cuda-naive, cublas]
+    variants: [cuda-naive, cublas, cuda-fast, cpu-fast]
     repeats: 1
     quick: &one-seed-on-the-cpu
       sweep: {seed: [1]}
-      variants: [serial, cublas]
+      variants: [serial, cublas, cuda-fast, cpu-fast]
     reference:
       - {at: {label: Digits}, qe: [2.599, 0.008], te: [0.036, 0.009]}
       - {at: {label: Iris}, qe: [0.134, 0.003], te: [0.036, 0.021]}
@@ -134,7 +141,7 @@ groups:
     dataset: {scale: symmetric}
     som: {epochs: 500, cutoff: true, radius: [3, 0.9]}
     sweep: *small-sets
-    variants: [cuda-naive, cublas]
+    variants: [cuda-naive, cublas, cuda-fast, cpu-fast]
     repeats: 1
     quick: *one-seed-on-the-cpu
     reference:
@@ -154,11 +161,19 @@ groups:
     variants:
       - serial
       - cuda-naive
-      - cublas
-      - {name: cublas, label: zero-copy, zero_copy: true}
+      - &cublas {name: cublas, repeats: 2}
+      - &zero-copy {name: cublas, label: zero-copy, zero_copy: true}
       - &two {name: mpi, label: 2 GPUs, engine: cublas, ranks: 1, gpus_per_rank: 2, share: false, project: true}
       - &four {name: mpi, label: 4 GPUs, engine: cublas, ranks: 2, gpus_per_rank: 2, share: false, project: true}
       - &eight {name: mpi, label: 8 GPUs, engine: cublas, ranks: 4, gpus_per_rank: 2, share: false, project: true}
+      - &somoclu {name: somoclu, label: somoclu, form: dense}
+      - &gpu-sparse {name: cuda-fast, label: cuda-fast sparse}
+      - &gpu-dense {name: cuda-fast, label: cuda-fast dense, form: dense, repeats: 1}
+      - &cpu-sparse {name: cpu-fast, label: cpu-fast sparse, repeats: 1}
+      - &cpu-dense {name: cpu-fast, label: cpu-fast dense, form: dense, repeats: 1, budget: 8, over_budget: skip}
+    quick:
+      variants: [serial, cuda-naive, *cublas, *zero-copy, *two, *four, *eight, *gpu-sparse,
+                 &cpu-if-short {name: cpu-fast, label: cpu-fast sparse, repeats: 1, over_budget: skip}]
     published:
       - label: Matlab CPU
         seconds: {400: 25389.9, 800: 62852.0, 1600: 90374.3, 3200: 146695.2, 6400: 232230.7,
@@ -207,12 +222,16 @@ groups:
     figures:
       - {title: "Figure 7: speedup over the serial CPU", show: speedup,
          series: [Somoclu 1 GPU, Somoclu 8 GPUs, HPSOM 1 GPU, HPSOM 8 GPUs, cuda-naive, cublas, 2 GPUs, 4 GPUs, 8 GPUs]}
+      - {title: The fast variants' speedup over the serial CPU, show: speedup,
+         series: [HPSOM 1 GPU, cublas, cuda-fast sparse, cuda-fast dense, cpu-fast sparse, cpu-fast dense]}
 
   - name: table4
     title: "Table 4: more columns"
     dataset: tweets
     sweep: {dims: [40, 80, 160, 320, 640, 1280, 2560, 5120, 10240, 11260]}
-    variants: [serial, cuda-naive, cublas, *two, *four, *eight]
+    variants: [serial, cuda-naive, *cublas, *two, *four, *eight, *somoclu, *gpu-sparse, *gpu-dense, *cpu-sparse, *cpu-dense]
+    quick:
+      variants: [serial, cuda-naive, *cublas, *two, *four, *eight, *gpu-sparse, *cpu-if-short]
     published:
       - label: Matlab CPU
         seconds: {40: 13306.4, 80: 25874.2, 160: 28628.1, 320: 49113.6, 640: 88588.4,
@@ -268,9 +287,15 @@ groups:
   - name: whole-job
     title: The largest job, measured whole
     dataset: tweets
-    variants: cublas
+    variants: [*cublas, *gpu-sparse, *gpu-dense, *cpu-sparse]
     over_budget: measure
-    quick: {over_budget: extrapolate}
-    published: {label: HPSOM 1 GPU, seconds: {all: 253.2}}
+    budget: 4
+    quick:
+      variants: [*cublas, *gpu-sparse, *cpu-if-short]
+      over_budget: extrapolate
+      budget: 2
+    published:
+      - {label: HPSOM 1 GPU, seconds: {all: 253.2}}
+      - {label: HPSOM 8 GPUs, seconds: {all: 68.5}}
     tables:
       - {title: "30320 x 11260, 5000 epochs", down: series, show: [seconds, epoch_seconds, upload, bmu, update]}

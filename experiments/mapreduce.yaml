@@ -12,6 +12,7 @@ assumptions:
   - Grid, neighbourhood and schedule follow the authors' released code, which has a rectangular grid, exp(-d^2/r^2) and a radius from 5 to 1 in 6 epochs.
   - The GPU finds only the BMUs, and each rank's CPU makes the sums, as section 5.3 has it.
   - An epoch is the mean of the six, with the data already on the device.
+  - The fast variants are not the paper's method. cpu-fast has as many threads as the CPU column has ranks.
 slips:
   - The Gaussian is printed without its squares.
   - Section 4 puts all local work on the GPU, and section 5.3 only the BMUs.
@@ -30,6 +31,8 @@ variants:
   - {name: mapreduce, label: 4 cores, engine: serial, ranks: 4}
   - {name: mapreduce, label: 1 GPU, engine: cublas, ranks: 1}
   - {name: mapreduce, label: 4 ranks with GPUs, engine: cublas, ranks: 4}
+  - {name: cpu-fast, label: cpu-fast, threads: 4}
+  - cuda-fast
 repeats: 3
 budget: 10
 quick:

@@ -10,6 +10,14 @@ groups:
     som: {grid: hex, epochs: 2}
     variants: serial
 
+  # One thread, since a busy machine delays several by far more than the gate's threshold.
+  - name: fast
+    sweep:
+      tied:
+        - {label: dense, dataset: blobs, rows: 2000, dims: 16, map: 30x30, epochs: 4}
+        - {label: sparse, dataset: tweets, rows: 2000, dims: 1000, epochs: 4}
+    variants: [{name: cpu-fast, label: cpu-fast, threads: 1}]
+
   - name: online
     dataset: {name: blobs, rows: 100, dims: 8}
     som: {algorithm: online, map: 40x40, epochs: 1}
@@ -18,7 +26,7 @@ groups:
   - name: gpu-batch
     dataset: {name: blobs, rows: 20000, dims: 64}
     som: {map: 20x20, epochs: 20}
-    variants: [cuda-naive, cublas]
+    variants: [cuda-naive, cublas, cuda-fast]
 
   - name: gpu-online
     dataset: {name: blobs, rows: 1000, dims: 16}

@@ -4,6 +4,7 @@ title: Scaling across ranks
 
 assumptions:
   - Ranks on one host talk through shared memory, taken here as 1 us and 5 GB/s.
+  - The cpu-fast engine has one thread for each rank. Both fast engines train on the sparse form.
 
 dataset: tweets
 som: {map: 10x10, grid: hex, radius: [3, 1], epochs: 3}
@@ -22,6 +23,8 @@ groups:
     variants:
       - {name: mpi, label: mpi ranks=1, engine: serial, ranks: 1}
       - {name: mpi, label: mpi, engine: serial, ranks: [2, 4, 8], project: true}
+      - {name: mpi, label: cpu-fast ranks=1, engine: cpu-fast, threads: 1, ranks: 1}
+      - {name: mpi, label: cpu-fast, engine: cpu-fast, threads: 1, ranks: [2, 4, 8], versus: cpu-fast ranks=1}
     tables:
       - {title: "Speedup (Eq. 9) and efficiency (Eq. 10)", show: [seconds, speedup, efficiency], down: series}
       - {title: Computation and communication, show: [computation, communication], down: series}
@@ -31,14 +34,16 @@ groups:
 
   - name: weak
     title: Weak scaling on CPU ranks
-    notes: Each rank has 3790 rows of 80 columns.
+    notes: Each rank has 3790 rows of 80 columns. The cpu-fast engine trains for 100 epochs, and the serial one for 3.
     scaling: weak
     dataset: {rows: 3790, dims: 80}
-    variants: {name: mpi, label: mpi, engine: serial, ranks: [1, 2, 4, 8]}
+    variants:
+      - {name: mpi, label: mpi, engine: serial, ranks: [1, 2, 4, 8]}
+      - {name: mpi, label: cpu-fast, engine: cpu-fast, threads: 1, ranks: [1, 2, 4, 8], som: {epochs: 100}}
     tables:
       - {title: Weak scaling, show: [seconds, efficiency, computation, communication], down: series}
     figures:
-      - {title: Weak scaling efficiency, show: efficiency, down: series}
+      - {title: Weak scaling efficiency, show: efficiency, down: series, plot: bars}
       - {title: Where the time goes, show: [computation, communication], down: series, plot: stack}
 
   - name: gpus
@@ -53,5 +58,7 @@ groups:
       - cublas
       - {name: mpi, label: mpi, engine: cublas, ranks: [1, 2, 4]}
       - {name: mpi, label: one process, engine: cublas, ranks: 1, gpus_per_rank: [2, 4]}
+      - cuda-fast
+      - {name: mpi, label: cuda-fast, engine: cuda-fast, ranks: [1, 2, 4]}
     tables:
       - {title: "30320 x 2560, 100 epochs", show: [seconds, efficiency, computation, communication, qe, te], down: series}

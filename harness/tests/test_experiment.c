@@ -159,6 +159,34 @@ static void the_default_engine_is_fast_and_is_measured_whole(void **state) {
   assert_null(member(cell_at(planned, 2)->params, "kernel_set"));
 }
 
+static void a_column_has_its_own_repeats_and_budget(void **state) {
+  (void)state;
+  g_autoptr(plan) planned =
+      plan_of("dataset: iris\nrepeats: 4\nbudget: 9\n"
+              "variants: [serial, {name: cublas, repeats: 1, budget: none}]\n",
+              false);
+  assert_int_equal(cell_at(planned, 0)->repeats, 4);
+  assert_near(cell_at(planned, 0)->budget, 9, 0);
+  assert_int_equal(cell_at(planned, 1)->repeats, 1);
+  assert_true(isinf(cell_at(planned, 1)->budget));
+}
+
+static void groups_and_points_can_be_run_alone(void **state) {
+  (void)state;
+  write_file("e.yaml",
+             "dataset: iris\ngroups:\n- {name: a1, sweep: {rows: [50, 60], map: [2x2, 3x3]}}\n"
+             "- {name: a2, sweep: {tied: {label: small, rows: 60}}}\n"
+             "- {name: b, dataset: {rows: 50}, som: {map: 2x2}}\n");
+  static const char *const cases[][2] = {{"--group 'a*'", "5 cells"},
+                                         {"--group b", "1 cells"}, /* which a1 planned first */
+                                         {"--point 60", "2 cells"},
+                                         {"--point 2x2 --point small", "3 cells"},
+                                         {"--group c", "--group c: this run has no such group"},
+                                         {"--group a2 --point smal", "did you mean \"small\"?"}};
+  for (size_t index = 0; index < G_N_ELEMENTS(cases); index++)
+    assert_contains(sombench("run e.yaml --dry-run %s", cases[index][0]).err, cases[index][1]);
+}
+
 static void every_shipped_experiment_plans(void **state) {
   (void)state;
   g_autoptr(GDir) folder = g_dir_open(in_checkout("experiments"), 0, NULL);
@@ -205,6 +233,8 @@ int main(void) {
                                      scratch_test(groups_inherit_and_share_cells),
                                      scratch_test(weak_scaling_and_projection_set_the_rows),
                                      scratch_test(the_default_engine_is_fast_and_is_measured_whole),
+                                     scratch_test(a_column_has_its_own_repeats_and_budget),
+                                     scratch_test(groups_and_points_can_be_run_alone),
                                      scratch_test(every_shipped_experiment_plans),
                                      scratch_test(the_key_reference_is_current),
                                      scratch_test(a_damaged_file_plans_or_says_where_it_is_wrong)};
