@@ -12,22 +12,6 @@ const option threshold_flags[] = {
 static const option flags_of_compare[] = {
     {"out", OPTION_PATH, .help = "Write summary.md, junit.xml and benchmark.json here."}, {0}};
 
-/* Each pair of cells is checked too, since a resumed folder can hold several machines'. */
-static bool same_host(const store *base, const store *head, GError **error) {
-  static const char *const parts[] = {"cpu", "cores", "gpu"};
-  g_autoptr(GString) differences = g_string_new("");
-  for (size_t index = 0; index < G_N_ELEMENTS(parts); index++) {
-    g_autofree char *before = value_text(member(base->run, parts[index]));
-    g_autofree char *after = value_text(member(head->run, parts[index]));
-    if (strcmp(before, after) != 0)
-      g_string_append_printf(differences, "%s: %s in the base, %s in the head; ", parts[index],
-                             *before ? before : "none", *after ? after : "none");
-  }
-  return differences->len == 0 ||
-         fail(error, "different hardware: %suse `sombench report BASE HEAD` to compare machines",
-              differences->str);
-}
-
 exit_code command_compare(char ***arguments, GError **error) {
   g_autoptr(json_t) flags =
       parse_flags(arguments, "BASE_DIR HEAD_DIR", TABLES(flags_of_compare, threshold_flags), error);
@@ -39,7 +23,7 @@ exit_code command_compare(char ***arguments, GError **error) {
   }
   g_autoptr(store) base = store_read((*arguments)[1], error);
   g_autoptr(store) head = base ? store_read((*arguments)[2], error) : NULL;
-  if (!head || !same_host(base, head, error))
+  if (!head || !same_hardware(base->run, head->run, true, error))
     return EXIT_BAD_INPUT;
   json_t *experiments = array_at(base->run, "experiments");
   json_array_extend(experiments, member(head->run, "experiments"));

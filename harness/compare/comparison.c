@@ -129,16 +129,16 @@ static void add_finding(comparison *self, const json_t *base, const json_t *head
   g_array_append_val(self->findings, finding);
 }
 
-static bool same_hardware(const json_t *base, const json_t *head, GError **error) {
-  static const char *const parts[][2] = {{"cpu", "CPU"}, {"gpu", "GPU"}, {"device", "device"}};
+bool same_hardware(const json_t *base, const json_t *head, bool both_ran, GError **error) {
+  static const char *const parts[][2] = {
+      {"cpu", "CPU"}, {"cores", "number of cores"}, {"gpu", "GPU"}, {"device", "device"}};
   g_autoptr(GString) differences = g_string_new("");
   for (size_t index = 0; index < G_N_ELEMENTS(parts); index++) {
-    const char *before = text_or(member(base, "provenance"), parts[index][0], "none");
-    const char *after = text_or(member(head, "provenance"), parts[index][0], "none");
-    bool comparable = strcmp(parts[index][0], "device") != 0 || (if_ok(base) && if_ok(head));
-    if (comparable && strcmp(before, after) != 0)
+    g_autofree char *before = value_text(member(base, parts[index][0]));
+    g_autofree char *after = value_text(member(head, parts[index][0]));
+    if ((both_ran || strcmp(parts[index][0], "device") != 0) && strcmp(before, after) != 0)
       g_string_append_printf(differences, "the %s is %s in the base and %s in the head; ",
-                             parts[index][1], before, after);
+                             parts[index][1], *before ? before : "none", *after ? after : "none");
   }
   return differences->len == 0 ||
          fail(error, "different hardware: %suse `sombench report BASE HEAD` to compare machines",
@@ -158,9 +158,12 @@ comparison *compare_cells(json_t *base, json_t *head, const json_t *experiments,
                        .threshold = threshold};
   g_array_set_clear_func(self->findings, clear_finding);
   each_member (identity, line, head) {
-    if (member(base, identity) && !same_hardware(member(base, identity), line, error))
+    const json_t *earlier = member(base, identity);
+    bool both_ran = if_ok(line) && if_ok(earlier);
+    if (earlier &&
+        !same_hardware(member(earlier, "provenance"), member(line, "provenance"), both_ran, error))
       return NULL;
-    self->family += if_ok(line) && if_ok(member(base, identity));
+    self->family += both_ran;
   }
   g_autoptr(json_t) index = index_cells(experiments);
   each_member (identity, line, head)

@@ -30,6 +30,10 @@ comparison *compare_cells(json_t *base, json_t *head, const json_t *experiments,
 void comparison_free(comparison *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(comparison, comparison_free)
 
+/* Of two folders' run.json, or of two cells' provenance: a resumed folder can hold several
+ * machines' cells. A cell that did not run names no device. */
+bool same_hardware(const json_t *base, const json_t *head, bool both_ran, GError **error);
+
 /* The time of two ok lines, as one of `family` cells. */
 change_verdict judge_times(const json_t *base, const json_t *head, size_t family, double threshold,
                            change *found);

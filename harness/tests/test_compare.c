@@ -96,7 +96,7 @@ static void other_hardware_is_refused_by_name(void **state) {
   assert_exit(result, 2);
   assert_contains(result.err, "the GPU is none in the base and H200 in the head");
   write_file("head/run.json", "{\"format\": 1, \"cores\": 8}");
-  assert_contains(sombench("compare base head").err, "cores: none in the base, 8 in the head");
+  assert_contains(sombench("compare base head").err, "cores is none in the base and 8 in the head");
 }
 
 static void files_for_ci(void **state) {
