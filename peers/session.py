@@ -1,6 +1,5 @@
 """One request, answered by an adapter: a module with `describe(options, device)` and `train(job)`."""
 
-import hashlib
 import importlib
 import re
 from contextlib import suppress
@@ -9,14 +8,6 @@ from typing import Any
 
 import numpy as np
 from job import Job
-
-
-def source_digest(adapter: str, versions: str) -> str:
-    here = Path(__file__).parent
-    digest = hashlib.sha256(versions.encode())
-    for name in ("session", "job", adapter):
-        digest.update((here / f"{name}.py").read_bytes())
-    return digest.hexdigest()[:16]
 
 
 def restart_peak_memory() -> None:
@@ -34,8 +25,7 @@ def answer(name: str, request: dict[str, Any]) -> dict[str, Any]:
     description: dict[str, Any] = adapter.describe(request["options"], request["device"])
     facts = description["facts"]
     if request["request"] == "describe":
-        sources = source_digest(name, facts["library"] + description.get("sources", ""))
-        return {**description, "sources": sources, "sample_steps": True}
+        return {**description, "sample_steps": True}
 
     job = Job(request)
     restart_peak_memory()

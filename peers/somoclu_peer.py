@@ -1,7 +1,6 @@
 """Somoclu's dense and sparse CPU kernels, through somoclu_bridge.cpp."""
 
 import ctypes
-import hashlib
 import os
 import sys
 from functools import cache
@@ -39,10 +38,8 @@ def bridge() -> ctypes.CDLL:
 
 def describe(_options: dict[str, Any], _device: int) -> dict[str, Any]:
     version, compiler, flags = bridge().somoclu_build().decode().split("|")
-    source = hashlib.sha256(Path(__file__).with_name("somoclu_bridge.cpp").read_bytes())
     return {
         "facts": {"library": f"Somoclu {version}"},
-        "sources": source.hexdigest(),
         "compiler": compiler,
         "flags": flags,
         "least_rows": 128,

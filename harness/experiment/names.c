@@ -66,10 +66,16 @@ static bool check_published(const checker *self, json_t *series) {
          is_label(self, member(series, "single"), published, NULL);
 }
 
+bool check_view_names(const document *source, const json_t *group, const json_t *view,
+                      GError **error) {
+  checker self = {source, group, error};
+  return are_labels(&self, member(view, "series"), member(group, "published")) &&
+         selects_points(&self, member(view, "at"));
+}
+
 static bool check_views(const checker *self, const char *key) {
   each_item (view, member(self->group, key))
-    if (!are_labels(self, member(view, "series"), member(self->group, "published")) ||
-        !selects_points(self, member(view, "at")))
+    if (!check_view_names(self->source, self->group, view, self->error))
       return false;
   return true;
 }

@@ -46,5 +46,8 @@ static inline bool claim_is_target(const json_t *claim) {
 
 /* Checks that every label, point and group that the outline's tables and claims name exists. */
 bool check_names(const document *source, const json_t *outline, GError **error);
+/* The same for one table of one of its groups. */
+bool check_view_names(const document *source, const json_t *group, const json_t *view,
+                      GError **error);
 
 #endif

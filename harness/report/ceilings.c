@@ -54,3 +54,23 @@ figure ceiling_share(column of, const json_t *point, const char *metric, figure 
   time.estimate.value = work / time.estimate.value / ceiling;
   return isnan(work) ? figure_absent("") : time;
 }
+
+table *ceilings_table(const json_t *machines) {
+  g_autoptr(table) result = table_new("ceilings", "Measured ceilings");
+  static const char *const columns[][2] = {{"bytes_a_second", "read, TB/s"},
+                                           {"flops_a_second", "float32 product, TFLOP/s"}};
+  table_add_column(result, "", "card", false);
+  for (size_t index = 0; index < G_N_ELEMENTS(columns); index++)
+    table_add_column(result, "measured", columns[index][1], true);
+  each_item (machine, machines) {
+    if (!member(machine, "ceilings"))
+      continue;
+    table_add_text(result, text_at(machine, "name"));
+    for (size_t index = 0; index < G_N_ELEMENTS(columns); index++) {
+      g_autofree char *text = g_strdup_printf(
+          "%#.3g", number_or(member(machine, "ceilings"), columns[index][0], NAN) / 1e12);
+      table_add_text(result, text);
+    }
+  }
+  return table_rows(result) ? g_steal_pointer(&result) : NULL;
+}

@@ -50,6 +50,12 @@ void write_markdown_table(GString *out, const table *shown) {
   append_notes(out, shown);
 }
 
+void write_markdown_figure(GString *out, const table *shown, const char *file) {
+  append_line(out, "![", shown->title, "]");
+  g_string_append_printf(out, "(%s)\n", file);
+  append_notes(out, shown);
+}
+
 void write_markdown(GString *out, const GArray *page) {
   for (guint index = 0; index < page->len; index++) {
     const block *item = page_block(page, index);
@@ -62,9 +68,8 @@ void write_markdown(GString *out, const GArray *page) {
     if (item->table && item->kind == BLOCK_TABLE) {
       write_markdown_table(out, item->table);
     } else if (item->table) {
-      append_line(out, "![", item->table->title, "]");
-      g_string_append_printf(out, "(figures/%s.svg)\n", item->table->id);
-      append_notes(out, item->table);
+      g_autofree char *file = g_strdup_printf("figures/%s.svg", item->table->id);
+      write_markdown_figure(out, item->table, file);
     }
     if (index + 1 < page->len && !(page_is_item(page, index) && page_is_item(page, index + 1)))
       g_string_append_c(out, '\n');

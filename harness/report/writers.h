@@ -8,6 +8,7 @@ void write_terminal(GString *out, const GArray *page);
 void write_terminal_table(GString *out, const table *shown);
 void write_markdown(GString *out, const GArray *page);
 void write_markdown_table(GString *out, const table *shown);
+void write_markdown_figure(GString *out, const table *shown, const char *file);
 void write_html(GString *out, const GArray *page, const char *folder);
 /* The page inputs tables/<id>.tex. */
 void write_latex(GString *out, const GArray *page);
