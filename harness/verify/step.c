@@ -47,7 +47,7 @@ static double allowed_excess(const check *self, const oracle_space *space, int64
                              int64_t chosen, int64_t best) {
   double scale = oracle_distance(space, row, chosen);
   if (self->rules->centred) {
-    g_autofree float *values = g_new(float, self->dims);
+    g_autofree float *values = g_new0(float, self->dims);
     som_data_expand(space->data, row, values);
     scale = size_about_mean(self, values) +
             fmax(size_about_mean(self, space->codebook + chosen * self->dims),
