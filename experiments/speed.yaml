@@ -74,7 +74,7 @@ groups:
     tables:
       - {title: Milliseconds an epoch, show: epoch_seconds}
       - {title: Speedup over fastersom, show: train_speedup}
-      - {title: The upload beside the training, show: [epoch_seconds, upload, seconds], series: [cuda-fast, fastersom]}
+      - {title: "The training, beside the seconds of the upload and of the whole run", show: [epoch_seconds, upload, seconds], series: [cuda-fast, fastersom]}
       - {title: Against the card's ceilings, show: [read_share, search_share], series: [cuda-fast, fastersom, cublas]}
       - {title: Peak memory on the card, show: device_memory}
     figures:
@@ -95,7 +95,7 @@ groups:
     baseline: fastersom
     quick: &small-wide {dataset: {rows: 2000}, som: {epochs: 20}}
     tables: &wide-tables
-      - {title: The time and the upload, down: series, show: [epoch_seconds, upload, seconds, train_speedup]}
+      - {title: "The training, beside the seconds of the upload and of the whole run", down: series, show: [epoch_seconds, upload, seconds, train_speedup]}
       - {title: Against the card's ceilings, down: series, show: [read_share, search_share, device_memory]}
 
   - name: gpu-subset

@@ -42,7 +42,8 @@ def describe(_options: dict[str, Any], _device: int) -> dict[str, Any]:
         "facts": {"library": f"Somoclu {version}"},
         "compiler": compiler,
         "flags": flags,
-        "least_rows": 128,
+        "least_rows": 1024,
+        "even_steps": True,
     }
 
 

@@ -54,7 +54,7 @@ static void describe_column(GString *script, const table *numbers, guint index) 
   const table_column *heading = table_column_at(numbers, index);
   unsigned shown = (MARK_EXTRAPOLATED | MARK_SHARED_GPU | MARK_OVERSUBSCRIBED | MARK_UNVERIFIED) &
                    ~heading->stated_marks;
-  unsigned some = 0, all = shown;
+  unsigned some = 0, all = MARK_UNVERIFIED;
   int dashes = 1;
   for (guint row = 0; row < table_rows(numbers); row++) {
     figure value = table_cell_at(numbers, row, index)->figure;
@@ -88,14 +88,14 @@ static double row_number(const table *numbers, guint row) {
   return g_ascii_strtod(table_cell_at(numbers, row, 0)->text, NULL);
 }
 
-static bool spans_a_decade(const table *numbers) {
+static bool spans_a_factor(const table *numbers, double factor) {
   double least = INFINITY, greatest = 0;
   for (guint index = 0; index < numbers->cells->len; index++) {
     figure value = g_array_index(numbers->cells, table_cell, index).figure;
     least = value.absent ? least : fmin(least, value.estimate.value);
     greatest = value.absent ? greatest : fmax(greatest, value.estimate.value);
   }
-  return greatest > 10 * least;
+  return greatest > factor * least;
 }
 
 static void append_rows(GString *script, const table *numbers, bool numbered) {
@@ -139,7 +139,7 @@ bool plot_table(const table *numbers, const char *kind, const char *folder) {
   set_string(script, "x_label", table_column_at(numbers, 0)->heading);
   set_string(script, "y_label", one_metric ? style->heading : style->unit);
   g_string_append_printf(script, "log_x = %d\nlog_y = %d\n", numbered,
-                         style->logarithmic && spans_a_decade(numbers));
+                         style->logarithmic && spans_a_factor(numbers, lines ? 10 : 100));
   return draw(numbers->id, script, lines ? plot_lines : stack ? plot_stack : plot_bars, folder);
 }
 
