@@ -50,7 +50,11 @@ static bool list(GError **error) {
 
 static bool export(json_t *settings, const char *name, const char *path, GError **error) {
   g_autoptr(json_t) value = json_string(name);
-  settings_set(settings, "dataset", value);
+  if (!value)
+    return fail(error, "the name of the data is not valid UTF-8");
+  /* What is no file is taken for a name, so that a misspelt one gets its suggestion. */
+  settings_set(settings, g_file_test(name, G_FILE_TEST_EXISTS) ? dataset_key_for(name) : "name",
+               value);
   dataset_shape shape;
   const char *culprit = NULL;
   if (!settings_complete_dataset(settings, &shape, &culprit, error))

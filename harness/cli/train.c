@@ -1,6 +1,5 @@
 #include "harness/cli/commands.h"
 
-#include "harness/data/catalogue.h"
 #include "harness/experiment/keys.h"
 #include "harness/experiment/settings.h"
 #include "harness/run/training.h"
@@ -33,9 +32,7 @@ static json_t *gather_settings(const json_t *flags, const char *source, GError *
     fail(error, "the data is named twice; give DATA, --name or --file");
     return NULL;
   }
-  bool named =
-      source && !g_file_test(source, G_FILE_TEST_IS_REGULAR) && catalogue_find(source, NULL);
-  if (source && json_object_set_new(given, named ? "name" : "file", json_string(source)) != 0) {
+  if (source && json_object_set_new(given, dataset_key_for(source), json_string(source)) != 0) {
     fail(error, "the name of the data is not valid UTF-8");
     return NULL;
   }

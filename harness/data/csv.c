@@ -56,8 +56,8 @@ static guint words_over_numbers(const sample *start, const record *row, const re
 static const record *find_header(const input *from, const sample *start, guint *below) {
   guint end = first_sure_row(start);
   const record *sure = sample_row(start, end), *header = NULL;
-  bool stated = flag_at(from->keys, "header");
-  for (guint index = 0; index <= end && !json_is_false(member(from->keys, "header")); index++) {
+  bool stated = text_is(from->keys, "header", "true");
+  for (guint index = 0; index <= end && !text_is(from->keys, "header", "false"); index++) {
     const record *row = sample_row(start, index);
     if (row->comment || !spans_table(start, row, sure))
       continue;

@@ -35,6 +35,11 @@ static GArray *generated_columns(const json_t *settings, const json_t *entry, GE
   return pick_columns(member(settings, "columns"), names, integer_at(entry, "dims"), error);
 }
 
+const char *dataset_key_for(const char *operand) {
+  return !g_file_test(operand, G_FILE_TEST_IS_REGULAR) && catalogue_find(operand, NULL) ? "name"
+                                                                                        : "file";
+}
+
 static bool find_entry(const json_t *settings, json_t **entry, GError **error) {
   *entry = member(settings, "file") ? NULL : catalogue_find(text_at(settings, "dataset"), error);
   return member(settings, "file") || *entry;

@@ -11,6 +11,9 @@ typedef struct {
   bool lacks_real_file; /* a stand-in for a file that the user could supply */
 } dataset_shape;
 
+/* The key for a command's operand: "name" if it is in the catalogue and no file, or else "file". */
+const char *dataset_key_for(const char *operand);
+
 /* Reads a file once and keeps it; generates nothing. */
 bool dataset_inspect(const json_t *settings, dataset_shape *shape, GError **error);
 

@@ -65,7 +65,8 @@ static void on_end(int terminator, void *pointer) {
 static bool take_line(records *self, GError **error) {
   const char *text = self->from->text + self->next.offset;
   size_t length = strcspn(text, "\r\n");
-  if (!memory_fits((double)length * MOST_BYTES_A_BYTE, error, "%s:%zu: this line", self->from->path,
+  if (length >= self->line->allocated_len &&
+      !memory_fits((double)length * MOST_BYTES_A_BYTE, error, "%s:%zu: this line", self->from->path,
                    self->next.line))
     return false;
   g_string_truncate(self->line, 0);

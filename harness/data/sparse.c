@@ -126,14 +126,27 @@ matrix *read_triplets(input *from, GError **error) {
   g_autoptr(records) source = records_open(from, start->separator, TEXT_START);
   g_autoptr(GError) cause = NULL;
   gathered self = {.from = from, .entries = entries};
+  if (g_str_has_prefix(from->text, "%%MatrixMarket")) {
+    fail(error, "%s:1: Matrix Market is not read; save it as libsvm or as 0-based triplets",
+         from->path);
+    return NULL;
+  }
   const record *row = records_next_row(source, &cause);
-  if (row &&
-      (member(from->keys, "header") ? flag_at(from->keys, "header") : !record_has_number(row)))
+  if (row && (member(from->keys, "header") ? text_is(from->keys, "header", "true")
+                                           : !record_has_number(row)))
     row = records_next_row(source, &cause);
   while (row && add_triplet(&self, row, &cause))
     row = records_next_row(source, &cause);
-  if (!cause)
-    return finish(&self, error);
-  g_propagate_error(error, g_steal_pointer(&cause));
-  return NULL;
+  if (cause) {
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return NULL;
+  }
+  bool has_zero = entries->len == 0;
+  for (guint index = 0; index < entries->len; index++) {
+    triplet entry = g_array_index(entries, triplet, index);
+    has_zero = has_zero || entry.row == 0 || entry.column == 0;
+  }
+  if (!has_zero)
+    notice("%s: triplets count from 0, so the first row and column are all zeros", from->path);
+  return finish(&self, error);
 }

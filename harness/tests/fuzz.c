@@ -37,8 +37,8 @@ static void fuzz_data(const GString *bytes) {
                                         "{\"missing\": \"mean\"}",
                                         "{\"decimal\": \"comma\"}",
                                         "{\"decimal\": \"point\", \"missing\": \"error\"}",
-                                        "{\"header\": true}",
-                                        "{\"header\": false, \"encoding\": \"CP1252\"}",
+                                        "{\"header\": \"true\"}",
+                                        "{\"header\": \"false\", \"encoding\": \"CP1252\"}",
                                         "{\"columns\": [\"2\", \"1-2\"]}"};
   g_autoptr(json_t) keys = json_loads(choices[bytes->len % G_N_ELEMENTS(choices)], 0, NULL);
   if (strcmp(target, "any") != 0)

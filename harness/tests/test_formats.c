@@ -110,8 +110,8 @@ static void keys_settle_what_is_in_doubt(void **state) {
       {"1,5;2\n1.5;3\n", "'decimal': 'comma'", NULL, "f:2: column 1: \"1.5\""},
       {"1.234;5\n", "", "1.234 5", "if it marks thousands"},
       {"land,2019,2020\nx,5,3\n", "'columns': ['2-3']", "2019 2020|5 3", "set `header: true`"},
-      {"land,2019,2020\nx,5,3\n", "'header': true, 'columns': ['2020']", "3", NULL},
-      {"a,b\n5,3\n", "'header': false", NULL, "f:1: column 1"},
+      {"land,2019,2020\nx,5,3\n", "'header': 'true', 'columns': ['2020']", "3", NULL},
+      {"a,b\n5,3\n", "'header': 'false'", NULL, "f:1: column 1"},
       {gaps, "", "2 4", "dropped 2 of 3 rows for missing values; the first is at f:2: column 2"},
       {gaps, "'missing': 'mean'", "1 6|2 4|1.5 8", "filled 2 missing values"},
       {gaps, "'missing': 'error'", NULL, "f:2: column 2 (\"b\"): a value is missing"},
@@ -126,6 +126,8 @@ static void keys_settle_what_is_in_doubt(void **state) {
        "looks like an identifier"}};
   check_all(examples);
   assert_true(g_file_set_contents("wide", "\377\3765\0,\0003\0\n\0", 10, NULL));
+  write_file("years.csv", "2019,2020\n5,3\n");
+  assert_contains(sombench("datasets export years.csv y.npy --header true").err, "1 x 2, real");
   assert_contains(sombench("train wide --out m").err, "such as UTF-16");
   assert_contains(sombench("train wide --encoding UTF-16 --out m").out, "1 x 2");
 }
@@ -162,6 +164,8 @@ static void sparse_files_stay_sparse(void **state) {
       {"user,item,n\n2,1,3\n0,0,1\n2,1,4\n", "'format': 'triplets'", "1 0|0 0|0 7", NULL},
       {"0 0 1\n-1 0 1\n", "'format': 'triplets'", NULL, "f:2: column 1"},
       {"0,0,3e38\n0,0,3e38\n", "'format': 'triplets'", NULL, "more than a float32"},
+      {"1,1,5\n", "'format': 'triplets'", "0 0|0 5", "triplets count from 0"},
+      {"%%MatrixMarket matrix\n1 1 1\n1 1 5\n", "'format': 'triplets'", NULL, "Matrix Market"},
       {"0,0\n", "'format': 'triplets'", NULL, "f:1: column 3"}};
   for (size_t index = 0; index < G_N_ELEMENTS(examples); index++)
     assert_int_equal(check(examples[index]), examples[index].rows != NULL);
