@@ -1,8 +1,6 @@
 #include "harness/config/document.h"
 
-#include "harness/config/bounds.h"
-
-#include <yaml.h>
+#include "harness/config/loader.h"
 
 /* Aliases let a small file name a huge tree, so what it expands to is counted too. */
 enum { MOST_VALUES = 1 << 20, MOST_EXPANDED_BYTES = 1 << 24 };
@@ -175,76 +173,25 @@ static json_t *read_value(reader *self, const option *key, yaml_node_t *node) {
 }
 /* NOLINTEND(misc-no-recursion) */
 
-/* What a paste or an editor leaves in a line, and libyaml's own words do not name. */
-static const char *likely_cause(const char *text, size_t line) {
-  g_auto(GStrv) lines = g_strsplit(text, "\n", (int)line + 1);
-  for (size_t index = MIN(line, g_strv_length(lines)); index > 0 && index + 2 > line; index--) {
-    const char *written = lines[index - 1];
-    if (written[strspn(written, " ")] == '\t')
-      return "; indent with spaces, not tabs";
-    if (strstr(written, "\u00a0"))
-      return "; replace the no-break space, here or on the line above, by a plain one";
-    if (g_str_has_prefix(written, "```"))
-      return "; remove the Markdown fence";
-  }
-  return "";
-}
-
-static bool load(yaml_parser_t *parser, yaml_document_t *yaml, const char *path, const char *text,
-                 GError **error) {
-  if (yaml_parser_load(parser, yaml))
-    return true;
-  /* An encoding error has an offset and no line. */
-  size_t line = parser->problem_mark.line + 1;
-  for (size_t offset = 0; parser->error == YAML_READER_ERROR && offset < parser->problem_offset;
-       offset++)
-    line += text[offset] == '\n';
-  return fail(error, "%s:%zu: not valid YAML: %s%s%s%s", path, line, parser->problem,
-              parser->context ? " " : "", parser->context ? parser->context : "",
-              likely_cause(text, line));
-}
-
-static bool is_last_document(yaml_parser_t *parser, const char *path, const char *text,
-                             GError **error) {
-  yaml_document_t next;
-  if (!load(parser, &next, path, text, error))
-    return false;
-  bool last = !yaml_document_get_root_node(&next) ||
-              fail(error, "%s:%zu: a second YAML document; give it a file of its own", path,
-                   next.start_mark.line + 1);
-  yaml_document_delete(&next);
-  return last;
-}
-
 static void release_value(gpointer value) {
   json_decref(value);
 }
 
 document *document_parse(const char *path, const char *text, size_t length, const option *schema,
                          GError **error) {
-  if (!yaml_within_bounds(path, text, length, error))
-    return NULL;
   g_autoptr(document) result = g_new0(document, 1);
   result->path = g_strdup(path);
   result->lines = g_hash_table_new_full(NULL, NULL, release_value, NULL);
   reader self = {.result = result, .error = error};
-  yaml_parser_t parser;
-  yaml_parser_initialize(&parser);
-  yaml_parser_set_input_string(&parser, (const unsigned char *)text, length);
-  if (load(&parser, &self.yaml, path, text, error)) {
-    yaml_node_t *root = yaml_document_get_root_node(&self.yaml);
-    if (!root)
-      fail(error, "%s:1: the file is empty", path);
-    else if (is_last_document(&parser, path, text, error))
-      result->root = read_member(&self, schema, root);
-    yaml_document_delete(&self.yaml);
-  }
-  yaml_parser_delete(&parser);
+  if (!loader_parse(path, text, length, &self.yaml, error))
+    return NULL;
+  result->root = read_member(&self, schema, yaml_document_get_root_node(&self.yaml));
+  yaml_document_delete(&self.yaml);
   return result->root ? g_steal_pointer(&result) : NULL;
 }
 
 document *document_read(const char *path, const option *schema, GError **error) {
-  g_autoptr(GString) text = yaml_read_bounded(path, error);
+  g_autoptr(GString) text = loader_read(path, error);
   return text ? document_parse(path, text->str, text->len, schema, error) : NULL;
 }
 

@@ -15,7 +15,7 @@ typedef struct {
 
 static const char *rows_of(const som_data *data) {
   GString *text = g_string_new("");
-  g_autofree float *row = g_new(float, data->dims);
+  g_autofree float *row = g_new0(float, data->dims);
   for (int64_t index = 0; index < data->rows; index++) {
     som_data_expand(data, index, row);
     for (int64_t column = 0; column < data->dims; column++)
