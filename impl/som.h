@@ -34,7 +34,7 @@ typedef struct {
   int64_t epochs, steps, stimuli;
 } som_config;
 
-/* Row-major, or compressed sparse rows when `row_starts` is set. */
+/* Row-major, or compressed sparse rows when `row_starts` is set. A shard's need not start at 0. */
 typedef struct {
   int64_t rows, dims;
   const float *values;
@@ -51,6 +51,7 @@ typedef struct {
   som_config config;
   int64_t rows, dims;
   int device;
+  int cores; /* its share of those that it may run on, where ranks share them; otherwise 0 */
   som_option options[SOM_MAX_OPTIONS];
 } som_problem;
 
@@ -86,11 +87,19 @@ typedef struct {
   void *values;
 } som_sums;
 
+/* What engines that each hold a shard must agree on: how many rows there are in all, and each
+ * column's greatest value followed by each column's greatest negated value. */
+typedef struct {
+  int64_t rows;
+  float *extents;
+} som_survey;
+
 /* What an engine says about how it runs. It may update them for as long as it lives. */
 typedef struct {
   char device[128], bus[32], library[160], memory[16];
   bool shared_gpu, oversubscribed;
-  int64_t reduce_bytes, broadcast_bytes;
+  bool takes_sparse; /* otherwise sparse data is expanded before the clock starts */
+  int64_t reduce_bytes, broadcast_bytes, device_bytes;
 } som_facts;
 
 /* A run is: wait, upload, write_codebook, prepare, the steps, read_codebook, release. Hooks may
@@ -104,8 +113,10 @@ typedef struct som_variant {
   bool (*create)(void **engine, const som_problem *problem, som_facts *facts, som_error *error);
   void (*destroy)(void *engine);
 
-  /* `data` is dense and outlives the run. `release` also follows a failed upload. */
+  /* `data` outlives the run. `release` also follows a failed upload. */
   bool (*upload)(void *engine, const som_data *data, som_error *error);
+  /* Optional. If it was asked for, `prepare` uses the survey as the caller left it. */
+  bool (*survey)(void *engine, som_survey **survey, som_error *error);
   bool (*prepare)(void *engine, som_error *error); /* optional */
   bool (*wait)(void *engine, som_error *error);    /* optional */
   void (*release)(void *engine);                   /* optional */

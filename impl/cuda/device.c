@@ -35,6 +35,7 @@ static bool describe(int device, som_facts *facts, som_error *error) {
 
 bool som_cuda_open(som_cuda *cuda, const som_problem *problem, som_facts *facts, som_error *error) {
   cuda->problem = *problem;
+  cuda->facts = facts;
   cuda->nodes = som_grid_nodes(problem->config.grid);
   cuda->pitch = problem->dims;
   int count = 0;
@@ -78,6 +79,7 @@ bool som_cuda_allocate(som_cuda *cuda, void *pointer, int64_t bytes, som_error *
   }
   if (!som_cuda_check(status, "allocating", error))
     return false;
+  cuda->facts->device_bytes = bytes + (cuda->buffer_count ? cuda->facts->device_bytes : 0);
   cuda->buffers[cuda->buffer_count++] = memory;
   memcpy(pointer, &memory, sizeof memory);
   return som_cuda_check(cudaMemsetAsync(memory, 0, (size_t)bytes, cuda->stream), "clearing", error);

@@ -7,10 +7,11 @@
 
 #include <cuda_runtime_api.h>
 
-enum { SOM_CUDA_MOST_BUFFERS = 16, SOM_CUDA_MOST_MARKS = 16 };
+enum { SOM_CUDA_MOST_BUFFERS = 32, SOM_CUDA_MOST_MARKS = 16 };
 
 typedef struct {
   som_problem problem;
+  som_facts *facts;
   int64_t nodes, pitch; /* pitch: floats from one node's weights to the next's */
   cudaStream_t stream;
   float *rows, *codebook;

@@ -10,10 +10,11 @@
 
 /* A host's engines take its GPUs in turn. One that has no rows is still created, so that the facts
  * are the same for every problem. */
-static bool create_engines(som_team *team, int rank_on_host, som_error *error) {
+static bool create_engines(som_team *team, int rank_on_host, int cores, som_error *error) {
   int devices = team->engine->device_count ? team->engine->device_count() : 0;
   for (int engine = 0; engine < team->gpus; engine++) {
     som_problem shard = team->problem;
+    shard.cores = cores;
     shard.rows = som_max(team->shards[engine].rows, 1);
     if (devices > 0 && shard.device < devices)
       shard.device = (shard.device + rank_on_host * team->gpus + engine) % devices;
@@ -40,12 +41,13 @@ static bool host_shares_gpu(const som_team *team, MPI_Comm host, int ranks_on_ho
   return matches > team->gpus;
 }
 
-static bool host_is_oversubscribed(MPI_Comm host, int ranks_on_host) {
+/* Those that any of the host's ranks may run on. */
+static int host_cores(MPI_Comm host) {
   cpu_set_t cores;
   CPU_ZERO(&cores);
   sched_getaffinity(0, sizeof cores, &cores);
   MPI_Allreduce(MPI_IN_PLACE, &cores, sizeof cores, MPI_BYTE, MPI_BOR, host);
-  return ranks_on_host > CPU_COUNT(&cores);
+  return CPU_COUNT(&cores);
 }
 
 static void record_facts(som_team *team, const int *crowded) {
@@ -66,9 +68,10 @@ bool som_team_place(som_team *team, som_error *error) {
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
   MPI_Comm_rank(host, &rank_on_host);
   MPI_Comm_size(host, &ranks_on_host);
-  bool ok = som_team_agree(create_engines(team, rank_on_host, error), error);
+  int cores = host_cores(host), share = (int)som_max(cores / ranks_on_host, 1);
+  bool ok = som_team_agree(create_engines(team, rank_on_host, share, error), error);
   int crowded[] = {host_shares_gpu(team, host, ranks_on_host),
-                   host_is_oversubscribed(host, ranks_on_host)};
+                   ranks_on_host > cores || team->engine_facts->oversubscribed};
   MPI_Comm_free(&host);
   MPI_Allreduce(MPI_IN_PLACE, crowded, 2, MPI_INT, MPI_LOR, MPI_COMM_WORLD);
   record_facts(team, crowded);

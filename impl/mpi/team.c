@@ -6,6 +6,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 bool som_team_agree(bool ok, som_error *error) {
@@ -84,41 +85,6 @@ void som_team_destroy(som_team *team) {
   free(team->codebook);
 }
 
-/* Each rank's number of rows, then each rank's first row. */
-static int *row_layout(const som_team *team, som_error *error) {
-  int *layout = som_allocate(2 * (int64_t)team->ranks, sizeof *layout, error);
-  for (int64_t rank = 0; layout && rank < team->ranks; rank++) {
-    int64_t first = som_team_first_row(team, rank * team->gpus);
-    layout[rank] = (int)(som_team_first_row(team, (rank + 1) * team->gpus) - first);
-    layout[team->ranks + rank] = (int)first;
-  }
-  return layout;
-}
-
-bool som_team_upload(som_team *team, const som_data *data, som_error *error) {
-  int *layout = row_layout(team, error);
-  if (layout && team->rank > 0)
-    team->received = som_allocate(layout[team->rank] * team->problem.dims, sizeof(float), error);
-  bool ok = som_team_agree(layout && (team->rank == 0 || team->received), error) && layout;
-  const float *values = data ? data->values : team->received;
-  if (ok) {
-    /* Counted in rows, so that a shard may hold more than 2^31 numbers. */
-    MPI_Datatype row;
-    MPI_Type_contiguous((int)team->problem.dims, MPI_FLOAT, &row);
-    MPI_Type_commit(&row);
-    MPI_Scatterv(values, layout, layout + team->ranks, row, data ? MPI_IN_PLACE : team->received,
-                 layout[team->rank], row, 0, MPI_COMM_WORLD);
-    MPI_Type_free(&row);
-  }
-  free(layout);
-  for (int engine = 0; ok && engine < team->working_engines; engine++) {
-    team->shards[engine].values = values;
-    values += team->shards[engine].rows * team->problem.dims;
-    ok = team->engine->upload(team->engines[engine], &team->shards[engine], error);
-  }
-  return som_team_agree(ok, error);
-}
-
 static bool on_every_engine(som_team *team, bool (*hook)(void *, som_error *), som_error *error) {
   bool ok = true;
   for (int engine = 0; ok && hook && engine < team->working_engines; engine++)
@@ -126,8 +92,30 @@ static bool on_every_engine(som_team *team, bool (*hook)(void *, som_error *), s
   return som_team_agree(ok, error);
 }
 
+/* Gives every engine the survey of all the rows in place of its shard's. */
+static bool share_survey(som_team *team, som_error *error) {
+  som_survey *surveys[SOM_MOST_GPUS_A_RANK] = {0};
+  int engines = team->working_engines, length = (int)(2 * team->problem.dims);
+  bool ok = true;
+  for (int engine = 0; ok && engine < engines; engine++)
+    ok = team->engine->survey(team->engines[engine], &surveys[engine], error);
+  if (!som_team_agree(ok, error) || !ok)
+    return false;
+  if (engines <= 0)
+    return true;
+  for (int engine = 1; engine < engines; engine++)
+    MPI_Reduce_local(surveys[engine]->extents, surveys[0]->extents, length, MPI_FLOAT, MPI_MAX);
+  MPI_Allreduce(MPI_IN_PLACE, surveys[0]->extents, length, MPI_FLOAT, MPI_MAX, team->working);
+  for (int engine = 0; engine < engines; engine++) {
+    surveys[engine]->rows = team->problem.rows;
+    memmove(surveys[engine]->extents, surveys[0]->extents, (size_t)length * sizeof(float));
+  }
+  return true;
+}
+
 bool som_team_prepare(som_team *team, som_error *error) {
-  return on_every_engine(team, team->engine->prepare, error);
+  return (!team->engine->survey || share_survey(team, error)) &&
+         on_every_engine(team, team->engine->prepare, error);
 }
 
 bool som_team_wait(som_team *team, som_error *error) {
@@ -137,26 +125,11 @@ bool som_team_wait(som_team *team, som_error *error) {
 void som_team_release(som_team *team) {
   for (int engine = 0; team->engine->release && engine < team->working_engines; engine++)
     team->engine->release(team->engines[engine]);
-  free(team->received);
-  team->received = NULL;
-}
-
-bool som_team_gather_bmus(som_team *team, int32_t *bmus, som_error *error) {
-  int *layout = row_layout(team, error);
-  int32_t *own = layout ? som_allocate(layout[team->rank], sizeof *own, error) : NULL;
-  bool ok = own != NULL;
-  for (int64_t engine = 0, done = 0; ok && engine < team->working_engines; engine++) {
-    ok = team->engine->read_bmus(team->engines[engine], own + done, team->shards[engine].rows,
-                                 error);
-    done += team->shards[engine].rows;
-  }
-  ok = som_team_agree(ok, error) && layout;
-  if (ok)
-    MPI_Gatherv(own, layout[team->rank], MPI_INT32_T, bmus, layout, layout + team->ranks,
-                MPI_INT32_T, 0, MPI_COMM_WORLD);
-  free(own);
-  free(layout);
-  return ok;
+  team->facts->device_bytes = team->engine_facts->device_bytes;
+  free(team->received_values);
+  free(team->received_columns);
+  free(team->received_starts);
+  team->received_values = team->received_columns = team->received_starts = NULL;
 }
 
 bool som_team_share_codebook(som_team *team, bool first_has_it, som_error *error) {

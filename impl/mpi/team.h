@@ -38,7 +38,7 @@ struct som_team {
   som_facts engine_facts[SOM_MOST_GPUS_A_RANK];
   som_data shards[SOM_MOST_GPUS_A_RANK];
   int working_engines;
-  float *received; /* this rank's rows, on any rank but the first */
+  void *received_values, *received_columns, *received_starts; /* what the shards point into */
 };
 
 /* Collective over all ranks. Those that can fail give every rank the same answer. */

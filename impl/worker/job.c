@@ -66,38 +66,41 @@ static bool open_file(som_npy *array, json_t *owner, const char *key, const char
   return som_npy_open_as(array, path, type, count, error);
 }
 
-static bool expand_sparse(som_inputs *inputs, json_t *files, som_error *error) {
+static bool open_data(som_inputs *inputs, json_t *files, som_error *error) {
+  som_data *data = &inputs->data;
+  int64_t entries = data->rows * data->dims;
+  if (json_object_get(files, "row_starts")) {
+    if (!open_file(&inputs->starts_file, files, "row_starts", SOM_NPY_INT64, data->rows + 1, error))
+      return false;
+    data->row_starts = inputs->starts_file.values;
+    entries = data->row_starts[data->rows];
+    if (!open_file(&inputs->columns_file, files, "columns", SOM_NPY_INT32, entries, error))
+      return false;
+    data->columns = inputs->columns_file.values;
+  }
+  bool ok = open_file(&inputs->values_file, files, "values", SOM_NPY_FLOAT32, entries, error);
+  data->values = inputs->values_file.values;
+  return ok;
+}
+
+static bool expand(som_inputs *inputs, som_error *error) {
   som_data sparse = inputs->data;
-  som_npy starts = {0}, columns = {0};
-  bool ok = open_file(&starts, files, "row_starts", SOM_NPY_INT64, sparse.rows + 1, error);
-  int64_t entries = starts.values ? ((const int64_t *)starts.values)[sparse.rows] : 0;
-  ok = ok && open_file(&columns, files, "columns", SOM_NPY_INT32, entries, error) &&
-       open_file(&inputs->values_file, files, "values", SOM_NPY_FLOAT32, entries, error);
-  if (ok)
-    inputs->expanded = som_allocate(sparse.rows * sparse.dims, sizeof(float), error);
-  sparse.values = inputs->values_file.values;
-  sparse.row_starts = starts.values;
-  sparse.columns = columns.values;
+  inputs->expanded = som_allocate(sparse.rows * sparse.dims, sizeof(float), error);
   for (int64_t row = 0; inputs->expanded && row < sparse.rows; row++)
     som_data_expand(&sparse, row, inputs->expanded + row * sparse.dims);
-  som_npy_close(&starts);
-  som_npy_close(&columns);
+  inputs->data = (som_data){.rows = sparse.rows, .dims = sparse.dims, .values = inputs->expanded};
   return inputs->expanded != NULL;
 }
 
-bool som_inputs_open(som_inputs *inputs, json_t *job, const som_problem *problem,
+bool som_inputs_open(som_inputs *inputs, json_t *job, const som_problem *problem, bool keep_sparse,
                      som_error *error) {
   *inputs = (som_inputs){.data = {.rows = problem->rows, .dims = problem->dims}};
-  json_t *files = json_object_get(job, "data");
-  bool ok = json_object_get(files, "row_starts")
-                ? expand_sparse(inputs, files, error)
-                : open_file(&inputs->values_file, files, "values", SOM_NPY_FLOAT32,
-                            problem->rows * problem->dims, error);
+  bool ok = open_data(inputs, json_object_get(job, "data"), error) &&
+            (!inputs->data.row_starts || keep_sparse || expand(inputs, error));
   ok = ok && open_file(&inputs->codebook_file, job, "codebook", SOM_NPY_FLOAT32,
                        som_grid_nodes(problem->config.grid) * problem->dims, error);
   if (ok && problem->config.online)
     ok = open_file(&inputs->order_file, job, "order", SOM_NPY_INT64, 1, error);
-  inputs->data.values = inputs->expanded ? inputs->expanded : inputs->values_file.values;
   inputs->codebook = inputs->codebook_file.values;
   inputs->order = (som_order){inputs->order_file.values, inputs->order_file.rows};
   return ok;
@@ -105,6 +108,8 @@ bool som_inputs_open(som_inputs *inputs, json_t *job, const som_problem *problem
 
 void som_inputs_close(som_inputs *inputs) {
   som_npy_close(&inputs->values_file);
+  som_npy_close(&inputs->starts_file);
+  som_npy_close(&inputs->columns_file);
   som_npy_close(&inputs->order_file);
   som_npy_close(&inputs->codebook_file);
   free(inputs->expanded);

@@ -55,7 +55,8 @@ static bool describe(const som_entry *entry, json_t *job, json_t *reply, som_err
   return ok;
 }
 
-static bool answer(som_session *session, json_t *job, json_t *reply, som_error *error) {
+static bool answer(som_session *session, json_t *job, json_t *reply, FILE *replies,
+                   som_error *error) {
   int protocol = 0;
   const char *request = "", *name = "";
   if (json_unpack(job, "{s:i,s:s,s:s}", "protocol", &protocol, "request", &request, "variant",
@@ -74,7 +75,7 @@ static bool answer(som_session *session, json_t *job, json_t *reply, som_error *
   if (strcmp(request, "train") != 0)
     return som_unsupported(error, "unknown request \"%s\"", request);
   bool ok = som_session_open(session, entry->variant, job, error) &&
-            som_session_train(session, job, reply, error);
+            som_session_train(session, job, reply, replies, error);
   json_object_set_new(reply, "facts", facts_json(&session->facts));
   if (!ok)
     som_session_close(session);
@@ -88,7 +89,7 @@ static void serve(FILE *replies) {
   while (getline(&line, &capacity, stdin) > 0) {
     json_t *job = json_loads(line, 0, NULL), *reply = json_object();
     som_error error = {0};
-    bool ok = answer(&session, job, reply, &error);
+    bool ok = answer(&session, job, reply, replies, &error);
     set_text(reply, "status", ok ? "ok" : error.unsupported ? "unsupported" : "failed");
     if (!ok)
       set_text(reply, "reason", error.message);

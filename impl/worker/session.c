@@ -1,6 +1,7 @@
 #include "impl/worker/session.h"
 
 #include "impl/core/support.h"
+#include "impl/worker/peak.h"
 
 void som_session_close(som_session *session) {
   if (session->engine)
@@ -13,7 +14,7 @@ void som_session_close(som_session *session) {
 bool som_session_open(som_session *session, const som_variant *variant, json_t *job,
                       som_error *error) {
   json_t *setup = json_copy(job);
-  static const char *const per_run[] = {"output", "probe", "sample_steps", "phases"};
+  static const char *const per_run[] = {"output", "probe", "sample_steps", "phases", "progress"};
   for (size_t index = 0; index < sizeof per_run / sizeof *per_run; index++)
     json_object_del(setup, per_run[index]);
   if (json_equal(setup, session->setup)) {
@@ -21,11 +22,13 @@ bool som_session_open(som_session *session, const som_variant *variant, json_t *
     return true;
   }
   som_session_close(session);
+  som_peak_reset();
   session->setup = setup;
   session->variant = variant;
   return som_job_options(job, &session->problem, error) &&
          som_job_problem(job, &session->problem, error) &&
          som_variant_accepts(variant, &session->problem, error) &&
          variant->create(&session->engine, &session->problem, &session->facts, error) &&
-         som_inputs_open(&session->inputs, job, &session->problem, error);
+         som_inputs_open(&session->inputs, job, &session->problem, session->facts.takes_sparse,
+                         error);
 }

@@ -19,7 +19,9 @@ bool som_session_open(som_session *session, const som_variant *variant, json_t *
                       som_error *error);
 void som_session_close(som_session *session);
 
-/* Trains once, writes the job's output files, and adds the times to `reply`. */
-bool som_session_train(som_session *session, json_t *job, json_t *reply, som_error *error);
+/* Trains once, writes the job's output files, and adds the times to `reply`. A job that asks for
+ * progress gets it on `replies`. */
+bool som_session_train(som_session *session, json_t *job, json_t *reply, FILE *replies,
+                       som_error *error);
 
 #endif

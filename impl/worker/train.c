@@ -3,11 +3,14 @@
 
 #include "impl/core/grid.h"
 #include "impl/core/support.h"
+#include "impl/worker/peak.h"
 
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define PROGRESS_SECONDS 0.25
 
 typedef struct {
   som_session *session;
@@ -16,6 +19,7 @@ typedef struct {
   int64_t sampled;
   double *phases;
   float *codebook;
+  FILE *progress; /* or NULL */
 } run;
 
 static bool wait_for(const som_session *session, som_error *error) {
@@ -60,6 +64,15 @@ static int64_t probe_at(const run *self, size_t position) {
   return probe ? json_integer_value(probe) : -1;
 }
 
+static void tell_progress(const run *self, int64_t done, double *told) {
+  if (!self->progress || som_clock() < *told + PROGRESS_SECONDS)
+    return;
+  *told = som_clock();
+  fprintf(self->progress, "{\"progress\":{\"done\":%" PRId64 ",\"of\":%" PRId64 "}}\n", done,
+          self->sampled);
+  fflush(self->progress);
+}
+
 static bool run_steps(const run *self, som_error *error) {
   const som_session *session = self->session;
   const som_problem *problem = &session->problem;
@@ -67,8 +80,10 @@ static bool run_steps(const run *self, som_error *error) {
   som_step step = {.phases = self->phases};
   size_t probed = 0;
   int64_t next_probe = probe_at(self, probed);
+  double told = som_clock();
   bool ok = true;
   for (int64_t position = 0; ok && position < self->sampled; position++) {
+    tell_progress(self, position, &told);
     int64_t index = som_schedule_sample(position, self->sampled, length);
     som_schedule_step(&problem->config, problem->rows, session->inputs.order, index, &step);
     if (index != next_probe) {
@@ -89,6 +104,18 @@ static void report_phases(const double *phases, json_t *reply) {
     if (phases[phase] > 0)
       json_object_set_new(named, names[phase], json_real(phases[phase]));
   json_object_set_new(reply, "phases", named);
+}
+
+static void report_data(const som_session *session, json_t *reply) {
+  json_t *peaks = json_object();
+  int64_t host = som_peak_bytes();
+  if (host)
+    json_object_set_new(peaks, "host", json_integer(host));
+  if (session->facts.device_bytes)
+    json_object_set_new(peaks, "device", json_integer(session->facts.device_bytes));
+  json_object_set_new(reply, "peak_bytes", peaks);
+  json_object_set_new(reply, "form",
+                      json_string(session->inputs.data.row_starts ? "sparse" : "dense"));
 }
 
 static bool run_timed(const run *self, json_t *reply, som_error *error) {
@@ -117,7 +144,8 @@ static bool run_timed(const run *self, json_t *reply, som_error *error) {
   return ok;
 }
 
-bool som_session_train(som_session *session, json_t *job, json_t *reply, som_error *error) {
+bool som_session_train(som_session *session, json_t *job, json_t *reply, FILE *replies,
+                       som_error *error) {
   const som_problem *problem = &session->problem;
   double phases[SOM_PHASE_COUNT] = {0};
   int64_t length = som_schedule_length(&problem->config, problem->rows);
@@ -126,7 +154,8 @@ bool som_session_train(som_session *session, json_t *job, json_t *reply, som_err
               .output = json_string_value(json_object_get(job, "output")),
               .probes = json_object_get(job, "probe"),
               .sampled = sampled > 0 ? som_min(sampled, length) : length,
-              .phases = json_is_true(json_object_get(job, "phases")) ? phases : NULL};
+              .phases = json_is_true(json_object_get(job, "phases")) ? phases : NULL,
+              .progress = json_is_true(json_object_get(job, "progress")) ? replies : NULL};
   if (!self.output)
     return som_fail(error, "malformed job: no \"output\" folder");
   int64_t weights = som_grid_nodes(problem->config.grid) * problem->dims;
@@ -141,6 +170,7 @@ bool som_session_train(som_session *session, json_t *job, json_t *reply, som_err
   bool ok = run_timed(&self, reply, error) && write_codebook(&self, path, error);
   if (self.phases)
     report_phases(phases, reply);
+  report_data(session, reply);
   free(self.codebook);
   return ok;
 }
