@@ -7,11 +7,11 @@ TEST_LIBRARIES = $(HARNESS_LIBRARIES) $(call package_libraries,cmocka)
 
 $(BUILD)/tests/test_%: $(BUILD)/obj/harness/tests/test_%.c.o $(TEST_OBJECTS)
 	$(call link,$(TEST_LIBRARIES))
-$(call objects,impl/tests/conformance.c): EXTRA = $(HARNESS_INCLUDES)
-$(BUILD)/tests/conformance: $(call objects,impl/tests/conformance.c) $(TEST_OBJECTS)
+$(call objects,impl/tests/conformance.c impl/tests/cases.c): EXTRA = $(HARNESS_INCLUDES)
+$(BUILD)/tests/conformance: $(call objects,impl/tests/conformance.c impl/tests/cases.c) $(TEST_OBJECTS)
 	$(call link,$(TEST_LIBRARIES))
 $(BUILD)/tests/faulty/worker-cpu: $(call objects,impl/tests/faulty.c) $(WORKER_OBJECTS) $(OBJECTS_cpu)
-	$(call link,$(JANSSON_LIBRARIES))
+	$(call link,$(CPU_LIBRARIES))
 
 .PHONY: test test-programs test-plain test-sanitized lint format
 test-programs: all $(TESTS) $(BUILD)/tests/faulty/worker-cpu

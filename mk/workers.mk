@@ -5,7 +5,7 @@ LEFT_OUT = $(foreach name,$(TOOLCHAINS),$(if $(HAVE_$(name)),,$(name)))
 WORKERS = cpu $(filter-out $(LEFT_OUT) mrmpi,$(TOOLCHAINS)) $(if $(HAVE_cuda),ceilings)
 
 # The folders that each variant is made from, beside those that all share.
-VARIANTS = serial cuda_naive cublas dp_hyperq opencl_svm gl_shader mpi mapreduce
+VARIANTS = serial cuda_naive cublas dp_hyperq opencl_svm gl_shader mpi mapreduce cpu_fast cuda_fast
 FOLDERS_serial = serial
 FOLDERS_cuda_naive = cuda_naive cuda
 FOLDERS_cublas = cublas cuda
@@ -14,6 +14,8 @@ FOLDERS_opencl_svm = opencl_svm
 FOLDERS_gl_shader = gl_shader
 FOLDERS_mpi = mpi
 FOLDERS_mapreduce = mapreduce mpi serial
+FOLDERS_cpu_fast = cpu_fast fast
+FOLDERS_cuda_fast = cuda_fast fast cuda
 
 files_in = $(sort $(wildcard $(1:%=impl/%/*)))
 objects_in = $(call objects,$(filter %.c %.cu %.cpp,$(call files_in,$(1))))
@@ -37,12 +39,14 @@ $(BUILD)/obj/registry-%.o: impl/registry/registry.c $(BUILD)/obj/provenance.h $(
 	$(Q)$(COMPILE_C) $(REGISTRY_$*:%=-DSOM_WITH_%)
 
 REGISTRY_cpu = CPU
-OBJECTS_cpu = $(call objects_in,serial)
+CPU_LIBRARIES = $(JANSSON_LIBRARIES) -fopenmp
+OBJECTS_cpu = $(call objects_in,serial cpu_fast fast)
+$(call objects_in,cpu_fast): EXTRA = -fopenmp -fno-math-errno
 $(BUILD)/worker-cpu: $(WORKER_OBJECTS) $(BUILD)/obj/registry-cpu.o $(OBJECTS_cpu)
-	$(call link,$(JANSSON_LIBRARIES))
+	$(call link,$(CPU_LIBRARIES))
 
 REGISTRY_cuda = CUDA DP
-CUDA_ENGINES = $(call objects_in,cuda cuda_naive cublas)
+CUDA_ENGINES = $(call objects_in,cuda cuda_naive cublas cuda_fast)
 OBJECTS_cuda = $(CUDA_ENGINES) $(call objects_in,dp_hyperq)
 $(OBJECTS_cuda): EXTRA = $(CUDA_INCLUDES)
 # Device-side launches need relocatable code, and a device link for the same architectures.
@@ -54,7 +58,7 @@ $(BUILD)/obj/device-link.o: $(call objects,impl/dp_hyperq/kernels.cu)
 	$(call say,nvcc,$@)
 	$(Q)$(NVCC) $(CUDA_FLAGS) -dlink $< -L$(CUDA_HOME)/lib64 -lcudadevrt -o $@
 $(BUILD)/worker-cuda: $(WORKER_OBJECTS) $(BUILD)/obj/registry-cuda.o $(OBJECTS_cuda) \
-  $(BUILD)/obj/device-link.o
+  $(call objects_in,fast) $(BUILD)/obj/device-link.o
 	$(call link,$(JANSSON_LIBRARIES) -lcudadevrt $(CUDA_LIBRARIES))
 
 OBJECTS_ceilings = $(call objects_in,ceilings)
@@ -80,7 +84,7 @@ OBJECTS_mpi = $(call objects_in,mpi $(if $(HAVE_mrmpi),mapreduce))
 $(OBJECTS_mpi) $(BUILD)/obj/registry-mpi.o: EXTRA = $(MRMPI_INCLUDES)
 $(BUILD)/worker-mpi: $(WORKER_OBJECTS) $(BUILD)/obj/registry-mpi.o $(OBJECTS_mpi) $(OBJECTS_cpu) \
   $(if $(HAVE_cuda),$(CUDA_ENGINES))
-	$(call link,$(JANSSON_LIBRARIES) $(if $(HAVE_mrmpi),-lMapReduceMPI -lstdc++) $(MPI_LIBRARIES) \
+	$(call link,$(CPU_LIBRARIES) $(if $(HAVE_mrmpi),-lMapReduceMPI -lstdc++) $(MPI_LIBRARIES) \
 	  $(CUDA_LIBRARIES))
 
 # What `sombench` asks for: builds the worker, or prints why it cannot be built here.

@@ -13,7 +13,7 @@ extern const som_team_method som_mpi_method, som_mapreduce_method;
 #endif
 
 extern const som_variant som_serial, som_cuda_naive, som_cublas, som_dp_hyperq, som_opencl_svm,
-    som_gl_shader, som_mpi, som_mapreduce;
+    som_gl_shader, som_mpi, som_mapreduce, som_cpu_fast, som_cuda_fast;
 
 #define C_TOOLS SOM_C_COMPILER, SOM_C_FLAGS
 #define CUDA_TOOLS SOM_C_COMPILER "; " SOM_CUDA_COMPILER, SOM_C_FLAGS "; " SOM_CUDA_FLAGS
@@ -21,10 +21,12 @@ extern const som_variant som_serial, som_cuda_naive, som_cublas, som_dp_hyperq, 
 static const som_entry entries[] = {
 #ifdef SOM_WITH_CPU
     {&som_serial, SOM_SOURCES_serial, C_TOOLS},
+    {&som_cpu_fast, SOM_SOURCES_cpu_fast, C_TOOLS},
 #endif
 #ifdef SOM_WITH_CUDA
     {&som_cuda_naive, SOM_SOURCES_cuda_naive, CUDA_TOOLS},
     {&som_cublas, SOM_SOURCES_cublas, CUDA_TOOLS},
+    {&som_cuda_fast, SOM_SOURCES_cuda_fast, CUDA_TOOLS},
 #endif
 #ifdef SOM_WITH_DP
     {&som_dp_hyperq, SOM_SOURCES_dp_hyperq, CUDA_TOOLS},

@@ -7,6 +7,7 @@
 #include "harness/tests/support.h"
 
 #include "harness/run/training.h"
+#include "impl/tests/cases.h"
 
 /* A variant and its options. */
 static const char *const targets[] = {
@@ -16,6 +17,12 @@ static const char *const targets[] = {
     "cublas",
     "cublas chunk_rows=24",
     "cublas zero_copy=true chunk_rows=3000",
+    "cpu-fast kernel_set=portable search=pruned",
+    "cpu-fast kernel_set=avx2 search=pruned threads=3",
+    "cpu-fast kernel_set=avx512 search=pruned threads=5",
+    "cpu-fast",
+    "cuda-fast",
+    "cuda-fast search=pruned overlap=false",
     "dp-hyperq dp=false hyperq=false",
     "dp-hyperq dp=false hyperq=true",
     "dp-hyperq dp=true hyperq=false",
@@ -34,6 +41,10 @@ static const char *const targets[] = {
     "mpi engine=serial ranks=4",
     "mpi engine=serial ranks=8",
     "mpi engine=serial ranks=2 gpus_per_rank=3",
+    "mpi engine=cpu-fast ranks=3",
+    "mpi engine=cpu-fast ranks=2 gpus_per_rank=2",
+    "mpi engine=cuda-fast ranks=1 gpus_per_rank=3",
+    "mpi engine=cuda-fast ranks=2",
     "mpi engine=cuda-naive ranks=3",
     "mpi engine=cublas ranks=1 gpus_per_rank=4",
     "mpi engine=cublas ranks=2 gpus_per_rank=2 zero_copy=true",
@@ -45,81 +56,17 @@ static const char *const targets[] = {
     "mapreduce engine=cublas ranks=2 chunk_rows=3000",
 };
 
-/* Every case starts from this. Four columns at most keep it open to every variant. */
-#define BASE "name=blobs rows=61 dims=3 map=7x4 epochs=3"
-
-static const char *const common_cases[] = {
-    "rows=1",
-    "dims=1",
-    "dims=4",
-    "dims=33",
-    "dims=300 rows=37",
-    "map=1x1",
-    "map=1x9",
-    "map=9x1 grid=hex",
-    "map=2x2 grid=hex toroid=true",
-    "map=13x5 rows=7",
-    "map=37x19 rows=30 grid=hex",
-    "epochs=1",
-    "file=duplicates.csv rows=40",
-    "file=constant.csv rows=9",
-    "name=tweets rows=48 dims=2500 map=5x3",
-    "name=iris rows=50 dims=4 init=pca epochs=1",
-    "dims=1029 rows=16 epochs=1",
-    "init=random seed=5",
-    "decay=exponential radius=4:0.5 epochs=4",
-    "width=0.4",
-    "map=30x2 rows=3 radius=1:0.4", /* far nodes' denominators pass under the limit */
-    "kernel=bubble radius=2:1",     /* exactly on the edge of the radius */
-    "kernel=bubble radius=1.4142135:0.2",
-    "metric=manhattan",
-    "metric=manhattan dims=33 grid=hex",
-};
-
-static const char *const batch_cases[] = {
-    "rows=5003 dims=2", /* several blocks of rows, the last one short */
-    "file=long.csv rows=60000 dims=1 map=2x2 epochs=1", /* too long for one float32 sum */
-};
-
-static const char *const online_cases[] = {
-    "order=sequential",
-    "stimuli=2",
-    "stimuli=5 rows=3",
-    "stimuli=3 steps=50 rows=11 metric=manhattan",
-    "stimuli=32 steps=4 cutoff=true radius=2:1",
-    "stimuli=4 steps=30 map=31x22 cutoff=true radius=6:1 grid=hex toroid=true",
-    "stimuli=4 steps=30 map=31x22 cutoff=true radius=6:1 grid=hex",
-    "steps=1 rate=1",
-    "steps=9 map=130x131 radius=40:1",
-};
-
 enum { PROBED_STEPS = 8 };
 
-typedef struct {
+typedef struct subject {
   const variant *variant;
   const char *options, *algorithm;
   pool *workers;
   int passed, refused;
+  /* For a fast engine: itself alone on one thread and without pruning, which must give the same
+   * bytes. */
+  struct subject *plain;
 } subject;
-
-static void write_inputs(void) {
-  g_autoptr(GString) duplicates = g_string_new(""), constant = g_string_new(""),
-                     many = g_string_new("");
-  for (int row = 0; row < 40; row++) {
-    g_string_append_printf(duplicates, "%d,0.5,-%d\n", row % 3, row % 3 * 2);
-    g_string_append(constant, "7.5,0,-2\n");
-  }
-  for (int row = 0; row < 60000; row++)
-    g_string_append(many, "0.1\n");
-  write_file("duplicates.csv", duplicates->str);
-  write_file("constant.csv", constant->str);
-  write_file("long.csv", many->str);
-  /* Node 0 is far away, and all the others are the same. */
-  g_autoptr(GString) tied = g_string_new("%9 9\n%3\n90 90 90\n");
-  for (int node = 1; node < 81; node++)
-    g_string_append(tied, "1 1 1\n");
-  write_file("tied.wts", tied->str);
-}
 
 /* The limits that the documentation states; any other refusal is a failure. */
 static bool may_refuse(const subject *self, const json_t *params) {
@@ -134,6 +81,10 @@ static bool is_wrapped(void) {
   return wrapper && *wrapper;
 }
 
+static bool same_bytes(const matrix *a, const matrix *b) {
+  return memcmp(a->values, b->values, a->data.rows * a->data.dims * sizeof(float)) == 0;
+}
+
 /* A probed run, then runs with nothing between their steps, as timed and as profiled. All must end
  * on the same bytes, which a race or a stale buffer would break. */
 static matrix *run_thrice(const training *prepared, outcome *result, GError **error) {
@@ -145,9 +96,7 @@ static matrix *run_thrice(const training *prepared, outcome *result, GError **er
   for (int profiled = 0; *result == OUTCOME_OK && profiled < 2 && !is_wrapped(); profiled++) {
     request.phases = profiled;
     *result = training_run(prepared, request, &plain, error);
-    const som_data *map = &checked.codebook->data;
-    if (*result == OUTCOME_OK &&
-        memcmp(plain.codebook->values, map->values, map->rows * map->dims * sizeof(float)) != 0) {
+    if (*result == OUTCOME_OK && !same_bytes(plain.codebook, checked.codebook)) {
       fail(error, "a second run ended on another codebook");
       *result = OUTCOME_FAILED;
     }
@@ -183,11 +132,25 @@ static matrix *run_case(subject *self, const char *settings) {
   return codebook;
 }
 
-static void run_cases(subject *self, const char *const *cases, size_t count) {
-  for (size_t index = 0; index < count; index++) {
-    matrix *codebook = run_case(self, cases[index]);
-    g_clear_pointer(&codebook, matrix_free);
-  }
+static void check_case(subject *self, const char *settings) {
+  g_autoptr(matrix) codebook = run_case(self, settings);
+  g_autoptr(matrix) expected = codebook && self->plain ? run_case(self->plain, settings) : NULL;
+  if (expected && !same_bytes(codebook, expected))
+    fail_test("%s: the codebook is not that of %s %s", settings, self->plain->variant->name,
+              self->plain->options);
+}
+
+static void run_cases(subject *self, const char *const *cases) {
+  for (; *cases; cases++)
+    check_case(self, *cases);
+}
+
+static void run_hard_cases(subject *self) {
+  write_hard_inputs();
+  run_cases(self, shape_cases);
+  for (const char *const *file = hard_files; *file; file++)
+    for (const char *const *shape = hard_shapes; *shape; shape++)
+      check_case(self, keep(g_strdup_printf("file=%s.npy rows=150 epochs=4 %s", *file, *shape)));
 }
 
 static void run_every_neighbourhood(subject *self) {
@@ -196,7 +159,7 @@ static void run_every_neighbourhood(subject *self) {
     const char *settings = keep(
         g_strdup_printf("map=7x6 radius=2.7:1 grid=%s toroid=%s %s", choice % 2 ? "hex" : "rect",
                         choice / 2 % 2 ? "true" : "false", kernels[choice / 4]));
-    run_cases(self, &settings, 1);
+    check_case(self, settings);
   }
 }
 
@@ -221,22 +184,36 @@ static bool is_available(const subject *self) {
   return result == OUTCOME_OK;
 }
 
+static subject plain_form(const subject *self) {
+  const json_t *params =
+      params_from(self->variant, keep(g_strconcat(BASE " ", self->options, NULL)));
+  const variant *engine = variant_engine(self->variant, params);
+  const char *options = strcmp(engine->worker, "cpu") != 0
+                            ? "search=full"
+                            : keep(g_strconcat("search=full threads=1 kernel_set=",
+                                               text_or(params, "kernel_set", "auto"), NULL));
+  return (subject){engine, options, "algorithm=batch", .workers = self->workers};
+}
+
 static void conforms(void **state) {
   const char *target = *state, *name = keep(g_strndup(target, strcspn(target, " ")));
-  subject self = {
-      variant_find(name, NULL), target + strlen(name), NULL, pool_new(0, NULL, NULL), 0, 0};
-  bool available = is_available(&self);
+  subject self = {variant_find(name, NULL), target + strlen(name),
+                  .workers = pool_new(0, NULL, NULL)};
+  subject plain = plain_form(&self);
+  bool available = is_available(&self), fast = plain.variant->adaptive;
+  self.plain = fast && !is_wrapped() ? &plain : NULL;
   write_inputs();
   for (int online = 0; available && online < 2; online++) {
     /* Online training has no chunks. */
     if (!(online ? self.variant->online && !strstr(target, "chunk_rows") : self.variant->batch))
       continue;
     self.algorithm = online ? "algorithm=online rows=13" : "algorithm=batch";
-    run_cases(&self, common_cases, G_N_ELEMENTS(common_cases));
-    run_cases(&self, online ? online_cases : batch_cases,
-              online ? G_N_ELEMENTS(online_cases) : G_N_ELEMENTS(batch_cases));
+    run_cases(&self, common_cases);
+    run_cases(&self, online ? online_cases : batch_cases);
     run_every_neighbourhood(&self);
     run_tie(&self);
+    if (fast)
+      run_hard_cases(&self);
   }
   assert_true(pool_free(self.workers));
   if (!available)

@@ -1,0 +1,85 @@
+/* Pruning by balls. Each row first meets the tile of its last BMU, which bounds its best distance,
+ * and then goes down the tree only into balls that come that near. Rows are sorted by that tile, so
+ * a block's rows want the same tiles, and each tile meets them in one product. */
+#include "impl/core/support.h"
+#include "impl/cpu_fast/block.h"
+
+#include <omp.h>
+
+bool balls_prepare(cpu_fast *self, som_error *error) {
+  return cpu_take(self, &self->balls.order, self->data.rows, sizeof(int32_t), error) &&
+         cpu_take(self, &self->balls.starts, self->threads * self->tree.counts[0], sizeof(int32_t),
+                  error);
+}
+
+/* A counting sort. Both loops give a thread the same rows. */
+static void sort_rows(cpu_fast *self) {
+  int64_t tiles = self->tree.counts[0];
+  int32_t *starts = self->balls.starts, *own = starts + omp_get_thread_num() * tiles;
+  memset(own, 0, (size_t)tiles * sizeof *own);
+#pragma omp for schedule(static)
+  for (int64_t row = 0; row < self->data.rows; row++)
+    own[self->tree.node_slots[self->bmus[row]] / TILE]++;
+#pragma omp single
+  for (int64_t tile = 0, position = 0, threads = omp_get_num_threads(); tile < tiles; tile++)
+    for (int64_t thread = 0; thread < threads; thread++) {
+      int32_t count = starts[thread * tiles + tile];
+      starts[thread * tiles + tile] = (int32_t)position;
+      position += count;
+    }
+#pragma omp for schedule(static)
+  for (int64_t row = 0; row < self->data.rows; row++)
+    self->balls.order[own[self->tree.node_slots[self->bmus[row]] / TILE]++] = (int32_t)row;
+}
+
+static void scan_homes(block *rows) {
+  row_list run = {0};
+  for (int row = 0; row < rows->count; row++) {
+    run.rows[run.count++] = (uint8_t)row;
+    if (row + 1 == rows->count || rows->contests[row + 1].home != rows->contests[row].home) {
+      block_scan(rows, rows->contests[row].home, &run);
+      run.count = 0;
+    }
+  }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): the tree has at most MOST_LEVELS */
+static void descend(block *rows, int level, int64_t tile, const row_list *list) {
+  block_screen(rows, level, tile, list);
+  uint16_t reached[MOST_BLOCK_ROWS];
+  unsigned wanted = 0;
+  for (int index = 0; index < list->count; index++) {
+    uint64_t home = (uint64_t)(rows->contests[list->rows[index]].home - tile * TILE);
+    reached[index] = rows->bits[index] & ~(level == 1 && home < TILE ? 1U << home : 0);
+    wanted |= reached[index];
+  }
+  for (wanted &= tree_members(rows->engine, level, tile); wanted; wanted &= wanted - 1) {
+    int lane = __builtin_ctz(wanted), count = 0;
+    row_list below;
+    for (int index = 0, listed = list->count; index < listed; index++) {
+      below.rows[count] = list->rows[index];
+      count += reached[index] >> lane & 1;
+    }
+    below.count = count;
+    if (level == 1)
+      block_scan(rows, tile * TILE + lane, &below);
+    else
+      descend(rows, level - 1, tile * TILE + lane, &below);
+  }
+}
+
+void balls_search(cpu_fast *self) {
+  tree_fill_balls(self);
+  sort_rows(self);
+  block rows;
+#pragma omp for schedule(dynamic)
+  for (int64_t first = 0; first < self->data.rows; first += self->block_rows) {
+    block_load(&rows, self, first, self->balls.order);
+    scan_homes(&rows);
+    row_list all = block_all_rows(&rows);
+    descend(&rows, self->tree.levels - 1, 0, &all);
+    block_finish(&rows);
+#pragma omp atomic
+    self->balls.screened += rows.screened;
+  }
+}

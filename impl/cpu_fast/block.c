@@ -1,0 +1,131 @@
+#include "impl/cpu_fast/block.h"
+
+#include "impl/core/support.h"
+
+#include <omp.h>
+
+enum { BLOCK_BYTES = 192 << 10, BLOCKS_A_THREAD = 4, ROWS_AHEAD = 6, MOST_PREFETCHED = 256 };
+/* More than a product can lose to underflow. */
+#define LEAST_ERROR 0x1p-90F
+
+/* A row's limit, its values, its length and its reach. An odd number of cache lines keeps the rows
+ * out of each other's sets. */
+static int64_t pitch_of(const cpu_fast *self) {
+  return (som_divide_up(self->dims + 3, TILE) | 1) * TILE;
+}
+
+static float *values_of(const block *self, int row) {
+  return self->values + row * pitch_of(self->engine);
+}
+
+bool block_prepare(cpu_fast *self, som_error *error) {
+  int64_t rows = som_min(BLOCK_BYTES / (pitch_of(self) * (int64_t)sizeof(float)),
+                         self->data.rows / (BLOCKS_A_THREAD * self->threads));
+  self->block_rows = (int)som_min(som_round_up(som_max(rows, 1), BLOCK_MULTIPLE), MOST_BLOCK_ROWS);
+  return cpu_take(self, &self->block_values,
+                  self->threads * self->block_rows * pitch_of(self) + TILE, sizeof(float), error);
+}
+
+void block_load(block *self, cpu_fast *engine, int64_t first, const int32_t *order) {
+  int64_t dims = engine->dims;
+  self->engine = engine;
+  self->count = (int)som_min(engine->block_rows, engine->data.rows - first);
+  self->values =
+      engine->block_values + omp_get_thread_num() * engine->block_rows * pitch_of(engine) + TILE;
+  self->screened = 0;
+  for (int index = 0; index < self->count; index++) {
+    int64_t ahead = som_min(first + index + ROWS_AHEAD, engine->data.rows - 1);
+    ahead = order ? order[ahead] : ahead;
+    __builtin_prefetch(engine->bmus + ahead);
+    for (int64_t column = 0; column < som_min(dims + TILE - 1, MOST_PREFETCHED); column += TILE)
+      __builtin_prefetch(engine->data.values + ahead * dims + column);
+
+    int32_t row = order ? order[first + index] : (int32_t)(first + index), bmu = engine->bmus[row];
+    float *values = values_of(self, index);
+    float squared = engine->kernels->distance(engine->data.values + row * dims, engine->means, dims,
+                                              engine->scales.scale, values);
+    values[-1] = INFINITY;
+    values[dims + LINE_ERROR] = sqrtf(squared);
+    values[dims + LINE_EXTENT] = INFINITY;
+    self->contests[index] = (contest){
+        row, bmu < 0 ? -1 : engine->tree.node_slots[bmu] / TILE, -1, squared, INFINITY, -1};
+  }
+}
+
+row_list block_all_rows(const block *self) {
+  row_list list = {.count = self->count};
+  for (int row = 0; row < self->count; row++)
+    list.rows[row] = (uint8_t)row;
+  return list;
+}
+
+void block_screen(block *self, int level, int64_t tile, const row_list *list) {
+  const cpu_fast *engine = self->engine;
+  const tile_line *lines = tree_tile(engine, level, tile);
+  engine->kernels->screen(&(screening){
+      lines, lines + engine->dims + LINE_BIAS, engine->dims + (level ? LINE_BIAS : LINE_EXTENT),
+      self->values, pitch_of(engine), list->rows, list->count, self->scores, self->bits});
+  self->screened += list->count;
+}
+
+static float distance_to(const cpu_fast *engine, int64_t row, int64_t node) {
+  return engine->kernels->distance(engine->data.values + row * engine->dims,
+                                   engine->codebook + node * engine->dims, engine->dims,
+                                   engine->scales.scale, NULL);
+}
+
+static void challenge(const cpu_fast *engine, contest *own, int32_t node, float score) {
+  if (own->node < 0) {
+    own->node = node, own->lower = score, own->distance = -1;
+    return;
+  }
+  if (own->distance < 0)
+    own->distance = distance_to(engine, own->row, own->node);
+  float distance = distance_to(engine, own->row, node);
+  if (distance < own->distance || (distance == own->distance && node < own->node))
+    own->node = node, own->lower = score, own->distance = distance;
+}
+
+static void admit(block *self, int64_t tile, int row, const tile_line *scores) {
+  const cpu_fast *engine = self->engine;
+  const node_tree *tree = &engine->tree;
+  contest *own = &self->contests[row];
+  float *values = values_of(self, row), *limit = values - 1;
+  unsigned rivals =
+      engine->kernels->tighten(scores, tree_tile(engine, 0, tile) + engine->dims + LINE_EXTENT,
+                               4 * tree->slack * values[engine->dims + LINE_ERROR], 2 * tree->slack,
+                               2 * tree->rounding * own->squared + LEAST_ERROR, limit);
+  float reach = *limit + own->squared;
+  values[engine->dims + LINE_EXTENT] = reach > 0 ? sqrtf(reach) : 0;
+  own->node = own->lower > *limit ? -1 : own->node;
+  for (rivals &= tree_members(engine, 0, tile); rivals; rivals &= rivals - 1) {
+    int lane = __builtin_ctz(rivals);
+    challenge(engine, own, tree->slot_nodes[tile * TILE + lane], scores->lanes[lane]);
+  }
+}
+
+void block_scan(block *self, int64_t tile, const row_list *list) {
+  block_screen(self, 0, tile, list);
+  row_list hits;
+  int count = 0;
+  for (int index = 0; index < list->count; index++) {
+    hits.rows[count] = (uint8_t)index;
+    count += self->bits[index] != 0;
+  }
+  for (int hit = 0; hit < count; hit++)
+    admit(self, tile, list->rows[hits.rows[hit]], &self->scores[hits.rows[hit]]);
+}
+
+float block_reach(const block *self, int row) {
+  return values_of(self, row)[self->engine->dims + LINE_EXTENT];
+}
+
+void block_finish(block *self) {
+  mover movers[MOST_BLOCK_ROWS];
+  int count = 0;
+  for (const contest *own = self->contests; own < self->contests + self->count; own++) {
+    movers[count] = (mover){own->row, self->engine->bmus[own->row], own->node < 0 ? 0 : own->node};
+    count += movers[count].from != movers[count].to;
+  }
+  cpu_note_movers(self->engine, movers, count);
+}

@@ -1,0 +1,211 @@
+/* The batch SOM as fast as a CPU allows (docs/fast.md). This file holds the hooks, the memory and
+ * the team of threads. */
+#include "impl/core/support.h"
+#include "impl/cpu_fast/engine.h"
+
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+enum { HUGE_PAGE = 2 << 20 };
+/* With less work than this in an epoch, another thread is used only if it was asked for. */
+#define LEAST_TERMS_A_THREAD 1e6
+
+bool cpu_take(cpu_fast *self, void *pointer, int64_t count, size_t size, som_error *error) {
+  int64_t bytes = som_max(count, 1) * (int64_t)size;
+  int64_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : (int64_t)sizeof(tile_line);
+  char *memory = self->buffers[self->buffer_count++] = som_allocate(bytes + alignment, 1, error);
+  if (!memory)
+    return false;
+  memory += -(uintptr_t)memory & (uintptr_t)(alignment - 1);
+  if (alignment == HUGE_PAGE)
+    madvise(memory, (size_t)bytes, MADV_HUGEPAGE);
+  memcpy(pointer, &memory, sizeof memory);
+  return true;
+}
+
+static const kernel_set *choose_kernels(const char *name) {
+  static const kernel_set *const widest_first[] = {
+#ifdef __x86_64__
+      &som_avx512_kernels, &som_avx2_kernels,
+#endif
+      &som_portable_kernels, NULL};
+  const kernel_set *const *set = widest_first;
+  while (*set &&
+         !((strcmp(name, "auto") == 0 || strcmp(name, (*set)->name) == 0) && (*set)->usable()))
+    set++;
+  return *set;
+}
+
+static bool create(void **engine, const som_problem *problem, som_facts *facts, som_error *error) {
+  cpu_fast *self = *engine = som_allocate(1, sizeof *self, error);
+  if (!self || !som_fast_open(problem, facts, &self->search, error))
+    return false;
+  self->problem = *problem;
+  self->nodes = som_grid_nodes(problem->config.grid);
+  self->dims = problem->dims;
+  const char *wanted = som_option_text(problem, "kernel_set", "auto");
+  self->kernels = choose_kernels(wanted);
+  if (!self->kernels)
+    return som_unsupported(error, "this CPU has no %s", wanted);
+  int offered = omp_get_max_threads();
+  if (problem->cores && !getenv("OMP_NUM_THREADS"))
+    offered = (int)som_min(offered, problem->cores);
+  self->most_threads = (int)som_max(som_option_integer(problem, "threads", offered), 1);
+  facts->oversubscribed = self->most_threads > omp_get_num_procs();
+  snprintf(facts->library, sizeof facts->library, "%s, %d thread%s", self->kernels->name,
+           self->most_threads, self->most_threads > 1 ? "s" : "");
+  self->codebook = som_allocate(self->nodes * self->dims, sizeof *self->codebook, error);
+  return self->codebook != NULL;
+}
+
+static void release(void *engine) {
+  cpu_fast *self = engine;
+  while (self->buffer_count > 0)
+    free(self->buffers[--self->buffer_count]);
+}
+
+static void destroy(void *engine) {
+  release(engine);
+  free(((cpu_fast *)engine)->codebook);
+  free(engine);
+}
+
+static bool upload(void *engine, const som_data *data, som_error *error) {
+  (void)error;
+  cpu_fast *self = engine;
+  self->data = *data;
+  self->surveyed = self->searched = self->exported = false;
+  som_grid grid = self->problem.config.grid;
+  int64_t entries = data->row_starts ? data->row_starts[data->rows] - data->row_starts[0]
+                                     : data->rows * data->dims;
+  double terms = (double)self->nodes *
+                 (double)(entries + data->rows + self->dims * (grid.width + grid.height));
+  self->threads = som_option_text(&self->problem, "threads", NULL)
+                      ? self->most_threads
+                      : (int)fmin(self->most_threads, ceil(terms / LEAST_TERMS_A_THREAD));
+  return true;
+}
+
+static bool survey(void *engine, som_survey **found, som_error *error) {
+  cpu_fast *self = engine;
+  *found = &self->survey;
+  self->surveyed = true;
+  return cpu_survey(self, error);
+}
+
+/* Smoothing reads whole slabs, so a slab's room follows the last node. */
+static bool take_sums(cpu_fast *self, double **sums, som_error *error) {
+  return cpu_take(self, sums, self->nodes * (self->dims + 1) + TILE, sizeof(double), error);
+}
+
+static bool prepare(void *engine, som_error *error) {
+  cpu_fast *self = engine;
+  int64_t rows = self->data.rows;
+  bool ok = (self->surveyed || cpu_survey(self, error)) &&
+            cpu_take(self, &self->scales.rounders, self->dims, sizeof(double), error) &&
+            cpu_take(self, &self->scales.columns, self->dims + 1, sizeof(som_fast_column), error) &&
+            som_fast_choose_scales(&self->survey, self->dims, &self->scales, error) &&
+            cpu_take(self, &self->bmus, rows, sizeof(int32_t), error) &&
+            cpu_take(self, &self->movers, rows, sizeof(mover), error) &&
+            take_sums(self, &self->sums, error) && cpu_prepare_smoothing(self, error) &&
+            (self->data.row_starts ? cpu_prepare_sparse : cpu_prepare_dense)(self, error);
+  if (ok)
+    memset(self->bmus, 0xff, (size_t)rows * sizeof *self->bmus);
+  return ok;
+}
+
+static bool write_codebook(void *engine, const float *codebook, som_error *error) {
+  (void)error;
+  cpu_fast *self = engine;
+  memcpy(self->codebook, codebook, (size_t)(self->nodes * self->dims) * sizeof *codebook);
+  return true;
+}
+
+static bool read_codebook(void *engine, float *codebook, som_error *error) {
+  (void)error;
+  const cpu_fast *self = engine;
+  memcpy(codebook, self->codebook, (size_t)(self->nodes * self->dims) * sizeof *codebook);
+  return true;
+}
+
+static bool read_bmus(void *engine, int32_t *bmus, int64_t count, som_error *error) {
+  (void)error;
+  memcpy(bmus, ((const cpu_fast *)engine)->bmus, (size_t)count * sizeof *bmus);
+  return true;
+}
+
+/* Far nodes' factors multiply into subnormal numbers, which x86 takes a hundred times as long over,
+ * and which are too small to count. Returns the earlier setting. */
+static bool flush_subnormals(bool on) {
+#ifdef __x86_64__
+  bool was_on = _MM_GET_FLUSH_ZERO_MODE() == _MM_FLUSH_ZERO_ON;
+  _MM_SET_FLUSH_ZERO_MODE(on ? _MM_FLUSH_ZERO_ON : _MM_FLUSH_ZERO_OFF);
+  return was_on;
+#else
+  return on;
+#endif
+}
+
+static bool accumulate(void *engine, const som_step *step, som_error *error) {
+  (void)error;
+  cpu_fast *self = engine;
+  double lap = som_lap_start(step);
+  self->mover_count = 0;
+#pragma omp parallel num_threads(self->threads)
+  {
+    bool earlier = flush_subnormals(true);
+    (self->data.row_starts ? cpu_search_sparse : cpu_search_dense)(self);
+#pragma omp master
+    som_lap(step, SOM_PHASE_BMU, &lap);
+    cpu_move_rows(self);
+    flush_subnormals(earlier);
+  }
+  self->searched = true;
+  som_lap(step, SOM_PHASE_UPDATE, &lap);
+  return true;
+}
+
+/* The engine's own sums carry over to the next epoch, so the caller gets a copy. */
+static bool export_sums(void *engine, som_sums *sums, som_error *error) {
+  cpu_fast *self = engine;
+  if (!self->exported && !take_sums(self, &self->shared_sums, error))
+    return false;
+  self->exported = true;
+  *sums = (som_sums){SOM_FLOAT64, self->nodes * (self->dims + 1), self->shared_sums};
+  memcpy(self->shared_sums, self->sums, (size_t)sums->length * sizeof(double));
+  return true;
+}
+
+static bool apply(void *engine, const som_step *step, som_error *error) {
+  (void)error;
+  cpu_fast *self = engine;
+  double lap = som_lap_start(step);
+#pragma omp parallel num_threads(self->threads)
+  {
+    bool earlier = flush_subnormals(true);
+    cpu_smooth(self, self->exported ? self->shared_sums : self->sums, step->neighbourhood);
+    flush_subnormals(earlier);
+  }
+  som_lap(step, SOM_PHASE_UPDATE, &lap);
+  return true;
+}
+
+const som_variant som_cpu_fast = {.name = "cpu-fast",
+                                  .create = create,
+                                  .destroy = destroy,
+                                  .upload = upload,
+                                  .survey = survey,
+                                  .prepare = prepare,
+                                  .release = release,
+                                  .write_codebook = write_codebook,
+                                  .read_codebook = read_codebook,
+                                  .read_bmus = read_bmus,
+                                  .accumulate = accumulate,
+                                  .export_sums = export_sums,
+                                  .apply = apply};

@@ -1,0 +1,49 @@
+/* Chooses how dense rows are searched. Balls need a map so large that its tiles are small; a
+ * smaller map has so few tiles that each row can remember its distance to every one. */
+#include "impl/core/support.h"
+#include "impl/cpu_fast/block.h"
+
+/* A row may keep this many distances, or a quarter of its own size if that is more. */
+enum { FEW_TILES = 8, MOST_REMEMBERED_TILES = 64, RESTING_EPOCHS = 3 };
+/* Above this share of a full search's products, the balls cost more than they save. */
+#define MOST_USEFUL_SHARE 0.8
+
+bool cpu_prepare_dense(cpu_fast *self, som_error *error) {
+  self->balls = (ball_pruning){0};
+  self->drift = (drift_pruning){0};
+  if (!tree_prepare(self, error) || !block_prepare(self, error))
+    return false;
+  if (self->search == SOM_SEARCH_FULL || self->tree.counts[0] == 1)
+    return true;
+  int64_t remembered = som_min(som_max(FEW_TILES, self->dims / 4), MOST_REMEMBERED_TILES);
+  return self->tree.counts[0] <= remembered ? drift_prepare(self, error)
+                                            : balls_prepare(self, error);
+}
+
+static void search_fully(cpu_fast *self) {
+  block rows;
+#pragma omp for schedule(dynamic)
+  for (int64_t first = 0; first < self->data.rows; first += self->block_rows) {
+    block_load(&rows, self, first, NULL);
+    row_list all = block_all_rows(&rows);
+    for (int64_t tile = 0; tile < self->tree.counts[0]; tile++)
+      block_scan(&rows, tile, &all);
+    block_finish(&rows);
+  }
+}
+
+void cpu_search_dense(cpu_fast *self) {
+  ball_pruning *balls = &self->balls;
+  bool by_balls = balls->order && self->searched && balls->resting == 0;
+  tree_fill_nodes(self);
+  (self->drift.gaps ? drift_search : by_balls ? balls_search : search_fully)(self);
+#pragma omp single nowait
+  {
+    double share =
+        (double)balls->screened / ((double)self->data.rows * (double)self->tree.counts[0]);
+    balls->resting = share > MOST_USEFUL_SHARE && self->search == SOM_SEARCH_AUTO
+                         ? RESTING_EPOCHS
+                         : (int)som_max(balls->resting - 1, 0);
+    balls->screened = 0;
+  }
+}

@@ -1,0 +1,92 @@
+/* cpu-fast's state, and what its files ask of each other. A function marked "together" is called by
+ * every thread of the team, and returns when all its work is done. */
+#ifndef SOM_CPU_FAST_ENGINE_H
+#define SOM_CPU_FAST_ENGINE_H
+
+#include "impl/cpu_fast/kernels.h"
+
+enum { MOST_LEVELS = 8, MOST_BUFFERS = 32 };
+
+/* A row whose BMU changed. `from` is negative if it had none. */
+typedef struct {
+  int32_t row, from, to;
+} mover;
+
+/* The codebook for dense rows. Nodes stand in slots along the grid's curve. Level 0 has a tile for
+ * each sixteen of them, and each level above has a lane for the ball around each tile below. */
+typedef struct {
+  int levels;
+  int64_t counts[MOST_LEVELS]; /* of tiles */
+  tile_line *tiles[MOST_LEVELS];
+  int32_t *slot_nodes, *node_slots;
+  float rounding, slack; /* of the deciding distance; and of that and a product together */
+} node_tree;
+
+/* Pruning by balls: the rows in order of their last BMU's tile, and how well it has been working.
+ */
+typedef struct {
+  int32_t *order, *starts;
+  int64_t screened;
+  int resting; /* epochs until it is tried again */
+} ball_pruning;
+
+/* Pruning by memory: how far each row was from each tile, and how far the tiles have moved since.
+ */
+typedef struct {
+  float *gaps, *drifts, *last_codebook;
+} drift_pruning;
+
+typedef struct {
+  som_problem problem;
+  const kernel_set *kernels;
+  som_fast_search search;
+  int most_threads, threads;
+  int64_t nodes, dims;
+  float *codebook;
+
+  som_data data;
+  som_survey survey;
+  bool surveyed, searched, exported;
+  som_fast_scales scales;
+  float *means;
+  int32_t *bmus;
+  mover *movers;
+  int64_t mover_count;
+  double *sums, *shared_sums; /* for each node, dims sums and then the count */
+
+  node_tree tree;
+  ball_pruning balls;
+  drift_pruning drift;
+  int block_rows;
+  float *block_values;
+
+  tile_line *transposed, *biases;
+
+  bool slab_a_thread;
+  tile_line *planes, *lines;
+  float *factors, *denominators;
+
+  void *buffers[MOST_BUFFERS];
+  int buffer_count;
+} cpu_fast;
+
+/* Zeroed and aligned memory that lasts until the run ends. `pointer` is the address of a pointer.
+ */
+bool cpu_take(cpu_fast *self, void *pointer, int64_t count, size_t size, som_error *error);
+
+/* Fills the survey and the means from this engine's rows. */
+bool cpu_survey(cpu_fast *self, som_error *error);
+
+bool cpu_prepare_dense(cpu_fast *self, som_error *error);
+void cpu_search_dense(cpu_fast *self); /* together */
+bool cpu_prepare_sparse(cpu_fast *self, som_error *error);
+void cpu_search_sparse(cpu_fast *self); /* together */
+
+/* Records the new BMUs of some rows. Threads may call it at once. */
+void cpu_note_movers(cpu_fast *self, const mover *movers, int count);
+void cpu_move_rows(cpu_fast *self); /* together */
+
+bool cpu_prepare_smoothing(cpu_fast *self, som_error *error);
+void cpu_smooth(cpu_fast *self, const double *sums, som_neighbourhood around); /* together */
+
+#endif

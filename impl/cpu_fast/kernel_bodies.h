@@ -1,0 +1,218 @@
+/* The kernels of kernels.h. The including file first defines, for its instruction set:
+ *
+ *   KERNEL        how its functions are declared
+ *   vector, LANES an unaligned vector of floats, and their number
+ *   ROWS          how many rows' sums with a tile fit in the registers
+ *   SPARSE_TILES  how many tiles' sums with one row do
+ *   splat, multiply_add, lesser (the second operand if either is NaN), not_above (a bit a lane),
+ *   and least and sum_of across the lanes */
+#include "impl/core/support.h"
+
+#define UNROLLED _Pragma("GCC unroll 16")
+#define INLINED KERNEL inline __attribute__((always_inline))
+
+enum { PARTS = TILE / LANES, FEW_ROWS = (ROWS + 1) / 2, SUMMED_IN_FLOAT = 1024 };
+
+INLINED vector load(const float *from, int part) {
+  return ((const vector *)from)[part];
+}
+
+INLINED void store(float *to, int part, vector value) {
+  ((vector *)to)[part] = value;
+}
+
+INLINED void multiply(const tile_line *lines, int64_t length, const float *const *rows, int count,
+                      vector sums[][PARTS]) {
+#pragma GCC unroll 2
+  for (int64_t line = 0; line < length; line++) {
+    UNROLLED for (int row = 0; row < count; row++) {
+      vector value = splat(rows[row][line]);
+      UNROLLED for (int part = 0; part < PARTS; part++) sums[row][part] =
+          multiply_add(value, load(lines[line].lanes, part), sums[row][part]);
+    }
+  }
+}
+
+/* Past the last row, that row is repeated; the outputs have room for it. */
+INLINED void screen_rows(const screening *work, int first, int count) {
+  const float *rows[ROWS];
+  vector sums[ROWS][PARTS];
+  UNROLLED for (int row = 0; row < count; row++) {
+    rows[row] = work->rows + work->chosen[som_min(first + row, work->count - 1)] * work->pitch;
+    UNROLLED for (int part = 0; part < PARTS; part++) sums[row][part] =
+        load(work->biases->lanes, part);
+  }
+  multiply(work->lines, work->length, rows, count, sums);
+  UNROLLED for (int row = 0; row < count; row++) {
+    unsigned bits = 0;
+    UNROLLED for (int part = 0; part < PARTS; part++) {
+      store(work->scores[first + row].lanes, part, sums[row][part]);
+      bits |= not_above(sums[row][part], splat(rows[row][-1])) << part * LANES;
+    }
+    work->bits[first + row] = (uint16_t)bits;
+  }
+}
+
+KERNEL void screen(const screening *given) {
+  const screening work = *given;
+  int first = 0;
+  for (; work.count - first > FEW_ROWS; first += ROWS)
+    screen_rows(&work, first, ROWS);
+  if (first < work.count)
+    screen_rows(&work, first, FEW_ROWS);
+}
+
+INLINED void blend_rows(const blending *work, int64_t first, int count) {
+  const float *rows[ROWS];
+  vector sums[ROWS][PARTS];
+  UNROLLED for (int row = 0; row < count; row++) {
+    rows[row] = work->factors - som_min(first + row, work->count - 1) * work->shift;
+    UNROLLED for (int part = 0; part < PARTS; part++) sums[row][part] = splat(0);
+  }
+  multiply(work->lines, work->length, rows, count, sums);
+  UNROLLED for (int row = 0; row < count; row++) {
+    UNROLLED for (int part = 0; part < PARTS; part++) if (first + row < work->count)
+        store(work->out[(first + row) * work->out_stride].lanes, part, sums[row][part]);
+  }
+}
+
+KERNEL void blend(const blending *given) {
+  const blending work = *given;
+  int64_t first = 0;
+  for (; work.count - first > FEW_ROWS; first += ROWS)
+    blend_rows(&work, first, ROWS);
+  if (first < work.count)
+    blend_rows(&work, first, FEW_ROWS);
+}
+
+KERNEL unsigned tighten(const tile_line *scores, const tile_line *sizes, float slope, float curve,
+                        float floor, float *limit) {
+  vector uppers = splat(*limit);
+  UNROLLED for (int part = 0; part < PARTS; part++) {
+    vector size = load(sizes->lanes, part);
+    vector upper = multiply_add(size, multiply_add(splat(curve), size, splat(slope)),
+                                load(scores->lanes, part));
+    uppers = lesser(upper + floor, uppers);
+  }
+  float lowered = *limit = least(uppers);
+  unsigned bits = 0;
+  UNROLLED for (int part = 0; part < PARTS; part++) bits |=
+      not_above(load(scores->lanes, part), splat(lowered)) << part * LANES;
+  return bits;
+}
+
+KERNEL float distance(const float *a, const float *b, int64_t dims, float scale,
+                      float *differences) {
+  double total = 0;
+  int64_t column = 0;
+  while (column + LANES <= dims) {
+    vector sums = splat(0);
+    for (int64_t end = som_min(dims, column + SUMMED_IN_FLOAT); column + LANES <= end;
+         column += LANES) {
+      vector difference = (load(a + column, 0) - load(b + column, 0)) * scale;
+      if (differences)
+        store(differences + column, 0, difference);
+      sums = multiply_add(difference, difference, sums);
+    }
+    total += sum_of(sums);
+  }
+  float rest = 0;
+  for (; column < dims; column++) {
+    float difference = (a[column] - b[column]) * scale;
+    if (differences)
+      differences[column] = difference;
+    rest += difference * difference;
+  }
+  return (float)(total + rest);
+}
+
+/* Improves on `*best` and `*node` with `count` tiles, from tile `first` on. */
+INLINED void sparse_tiles(som_row row, float scale, const tile_line *weights,
+                          const tile_line *biases, int64_t tiles, int64_t first, int count,
+                          float *best, int32_t *node) {
+  vector sums[SPARSE_TILES * PARTS], lowest = splat(*best);
+  UNROLLED for (int part = 0; part < count * PARTS; part++) sums[part] = splat(0);
+  for (int64_t entry = 0; entry < row.count; entry++) {
+    const float *column = weights[row.columns[entry] * tiles + first].lanes;
+    vector value = splat(row.values[entry] * scale);
+    UNROLLED for (int part = 0; part < count * PARTS; part++) sums[part] =
+        multiply_add(value, load(column, part), sums[part]);
+  }
+  UNROLLED for (int part = 0; part < count * PARTS; part++) {
+    sums[part] += load(biases[first].lanes, part);
+    lowest = lesser(sums[part], lowest);
+  }
+  float found = least(lowest);
+  if (!(found < *best))
+    return;
+  *best = found;
+  UNROLLED for (int part = count * PARTS - 1; part >= 0; part--) {
+    unsigned bits = not_above(lesser(sums[part], splat(INFINITY)), splat(found));
+    *node =
+        bits ? (int32_t)(first * TILE) + part * LANES + __builtin_ctz(bits | 1U << LANES) : *node;
+  }
+}
+
+KERNEL int32_t sparse_best(som_row row, float scale, const tile_line *weights,
+                           const tile_line *biases, int64_t tiles) {
+  float best = INFINITY;
+  int32_t node = 0;
+  for (int64_t first = 0; first < tiles; first += SPARSE_TILES) {
+    UNROLLED for (int count = 1; count <= SPARSE_TILES;
+                  count++) if (count == som_min(SPARSE_TILES, tiles - first))
+        sparse_tiles(row, scale, weights, biases, tiles, first, count, &best, &node);
+  }
+  return node;
+}
+
+KERNEL void add_row(som_row row, const double *rounders, double sign, double *sums) {
+  for (int64_t entry = 0; row.columns && entry < row.count; entry++)
+    sums[row.columns[entry]] +=
+        sign * som_fast_quantize(row.values[entry], rounders[row.columns[entry]]);
+  int64_t dense = row.columns ? 0 : row.count;
+#pragma omp simd simdlen(8)
+  for (int64_t column = 0; column < dense; column++)
+    sums[column] += sign * som_fast_quantize(row.values[column], rounders[column]);
+}
+
+INLINED som_fast_column slab_column(const slab *columns, int lane) {
+  return (som_fast_column){columns->origins[lane], columns->units[lane], columns->per_units[lane]};
+}
+
+/* The last slab reads on into the next node's sums, or the room after them, and scales those by 0.
+ */
+KERNEL void lower(const slab *columns, const double *sums, int64_t count, tile_line *lines) {
+  for (int64_t node = 0; node < count; node++, sums += columns->dims + 1) {
+    const double *own = sums + columns->first, rows = sums[columns->dims];
+    __builtin_prefetch(own + 2 * TILE);
+    __builtin_prefetch(own + 2 * TILE + TILE / 2);
+#pragma omp simd
+    for (int lane = 0; lane < TILE; lane++)
+      lines[node].lanes[lane] = som_fast_lower(own[lane], rows, slab_column(columns, lane));
+  }
+}
+
+KERNEL void raise_lines(const slab *columns, const tile_line *lines, const float *denominators,
+                        int64_t count, float *weights, int64_t stride) {
+  int64_t lanes = som_min(TILE, columns->dims - columns->first);
+  weights += columns->first;
+  for (int64_t node = 0; node < count; node++, weights += stride) {
+    float denominator = denominators[node], raised[TILE];
+    if (denominator < (float)SOM_LEAST_DENOMINATOR)
+      continue;
+    __builtin_prefetch(weights + 2 * TILE, 1);
+#pragma omp simd
+    for (int lane = 0; lane < TILE; lane++)
+      raised[lane] =
+          som_fast_raise(lines[node].lanes[lane] / denominator, slab_column(columns, lane));
+    if (lanes == TILE)
+      memcpy(weights, raised, sizeof raised);
+    else
+      memcpy(weights, raised, (size_t)lanes * sizeof *raised);
+  }
+}
+
+#define KERNELS                                                                                    \
+  .usable = usable, .screen = screen, .tighten = tighten, .distance = distance,                    \
+  .sparse_best = sparse_best, .add_row = add_row, .lower = lower, .raise = raise_lines,            \
+  .blend = blend

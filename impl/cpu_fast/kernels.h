@@ -1,0 +1,72 @@
+/* cpu-fast's inner loops, compiled once for each instruction set. They work on tiles: lines of
+ * sixteen floats, one lane for each node, ball or column. */
+#ifndef SOM_CPU_FAST_KERNELS_H
+#define SOM_CPU_FAST_KERNELS_H
+
+#include "impl/core/data.h"
+#include "impl/fast/columns.h"
+
+enum { TILE = 16 };
+
+typedef struct {
+  _Alignas(64) float lanes[TILE];
+} tile_line;
+
+/* Each chosen row of a block times the first `length` lines of a tile, plus `biases`. A row keeps
+ * its limit just before its first value; a lane's bit is set unless its score exceeds that. */
+typedef struct {
+  const tile_line *lines, *biases;
+  int64_t length;
+  const float *rows;
+  int64_t pitch;
+  const uint8_t *chosen;
+  int count;
+  tile_line *scores;
+  uint16_t *bits;
+} screening;
+
+/* Output i is the sum over k of factors[k - i x shift] x lines[k]. */
+typedef struct {
+  const tile_line *lines;
+  int64_t length;
+  const float *factors;
+  int64_t shift, count;
+  tile_line *out;
+  int64_t out_stride;
+} blending;
+
+/* Up to sixteen neighbouring columns of the sums. */
+typedef struct {
+  int64_t first, dims;
+  double origins[TILE], units[TILE], per_units[TILE];
+} slab;
+
+typedef struct {
+  const char *name;
+  bool (*usable)(void);
+
+  void (*screen)(const screening *work);
+  /* Lowers `*limit` to the least score + size x (slope + curve x size) + floor, and returns the
+   * bits of the scores that do not exceed it. */
+  unsigned (*tighten)(const tile_line *scores, const tile_line *sizes, float slope, float curve,
+                      float floor, float *limit);
+  /* The sum of ((a - b) x scale)^2 in a fixed order. The terms go to `differences` if it is set. */
+  float (*distance)(const float *a, const float *b, int64_t dims, float scale, float *differences);
+  /* The first node with the least bias + row . weights. A column's weights are `tiles` lines. */
+  int32_t (*sparse_best)(som_row row, float scale, const tile_line *weights,
+                         const tile_line *biases, int64_t tiles);
+
+  void (*add_row)(som_row row, const double *rounders, double sign, double *sums);
+  /* `count` nodes' sums into lines; and lines back into the weights of nodes `stride` apart. */
+  void (*lower)(const slab *columns, const double *sums, int64_t count, tile_line *lines);
+  void (*raise)(const slab *columns, const tile_line *lines, const float *denominators,
+                int64_t count, float *weights, int64_t stride);
+  void (*blend)(const blending *work);
+} kernel_set;
+
+#ifdef __x86_64__
+extern const kernel_set som_avx512_kernels, som_avx2_kernels;
+#endif
+extern const kernel_set som_portable_kernels;
+
+#endif

@@ -1,0 +1,132 @@
+/* From the sums by BMU to the new codebook, a slab of sixteen columns at a time. Each grid row is
+ * blended across into a plane that has the grid's columns contiguous, and each of those is blended
+ * down and divided. A hex grid has a plane for its even rows and one for its odd rows. The slab
+ * that has the counts goes first, and leaves the denominators. */
+#include "impl/core/support.h"
+#include "impl/cpu_fast/engine.h"
+#include "impl/fast/smoothing.h"
+
+#include <omp.h>
+
+enum { LEAST_SLABS_A_THREAD = 4, SHIFTS = 3 };
+
+typedef struct {
+  cpu_fast *engine;
+  som_neighbourhood around;
+  const double *sums;
+  slab columns;
+  tile_line *planes, *line;
+} smoothing;
+
+static int64_t line_length(som_grid grid) {
+  return som_max(grid.width, grid.height);
+}
+
+/* A table of factors for offsets either way, by its middle: three across, then one down. */
+static float *table(const cpu_fast *self, int index) {
+  return self->factors + (4 * index + 2) * line_length(self->problem.config.grid);
+}
+
+bool cpu_prepare_smoothing(cpu_fast *self, som_error *error) {
+  som_grid grid = self->problem.config.grid;
+  self->slab_a_thread = self->dims / TILE >= LEAST_SLABS_A_THREAD * self->threads;
+  int64_t planes = som_fast_parities(grid) * (self->slab_a_thread ? self->threads : 1);
+  return cpu_take(self, &self->planes, planes * self->nodes, sizeof(tile_line), error) &&
+         cpu_take(self, &self->lines, self->threads * line_length(grid), sizeof(tile_line),
+                  error) &&
+         cpu_take(self, &self->factors, 4 * (SHIFTS + 1) * line_length(grid), sizeof(float),
+                  error) &&
+         cpu_take(self, &self->denominators, self->nodes, sizeof(float), error);
+}
+
+static void fill_tables(cpu_fast *self, som_neighbourhood around) {
+  som_grid grid = around.grid;
+  float falloff = (float)around.falloff;
+  for (int32_t rows = 0; rows < grid.height; rows++)
+    table(self, SHIFTS)[rows] = table(self, SHIFTS)[-rows] = som_fast_down(grid, rows, falloff);
+  if (!som_fast_is_separable(around)) {
+    for (int32_t halves = 0; halves < 2 * grid.width; halves++)
+      table(self, 0)[halves] = som_fast_across(grid, halves, falloff);
+    return;
+  }
+  for (int shift = -grid.hex; shift <= grid.hex; shift++)
+    for (int32_t offset = 1 - grid.width; offset < grid.width; offset++)
+      table(self, 1 + shift)[offset] = som_fast_across(grid, shift - 2 * offset, falloff);
+}
+
+static void choose_slab(smoothing *work, int64_t index) {
+  const cpu_fast *self = work->engine;
+  work->columns = (slab){.first = index * TILE, .dims = self->dims};
+  for (int64_t lane = 0; lane < TILE && index * TILE + lane <= self->dims; lane++) {
+    som_fast_column column = self->scales.columns[index * TILE + lane];
+    work->columns.origins[lane] = column.origin;
+    work->columns.units[lane] = column.unit;
+    work->columns.per_units[lane] = column.per_unit;
+  }
+}
+
+static void smooth_across(const smoothing *work, int64_t row) {
+  const cpu_fast *self = work->engine;
+  som_grid grid = work->around.grid;
+  bool separable = som_fast_is_separable(work->around);
+  self->kernels->lower(&work->columns, work->sums + row * grid.width * (self->dims + 1), grid.width,
+                       separable ? work->line : work->planes + row * grid.width);
+  for (int parity = 0; separable && parity < som_fast_parities(grid); parity++)
+    self->kernels->blend(&(blending){work->line, grid.width,
+                                     table(self, 1 + parity - (grid.hex && row % 2)), 1, grid.width,
+                                     work->planes + parity * self->nodes + row, grid.height});
+}
+
+static void smooth_down(const smoothing *work, int32_t x) {
+  const cpu_fast *self = work->engine;
+  som_grid grid = work->around.grid;
+  int parities = som_fast_parities(grid);
+  if (som_fast_is_separable(work->around))
+    for (int parity = 0; parity < parities; parity++)
+      self->kernels->blend(&(blending){
+          work->planes + parity * self->nodes + (int64_t)x * grid.height, grid.height,
+          table(self, SHIFTS) - parity, parities, som_divide_up(grid.height - parity, parities),
+          work->line + parity, parities});
+  else
+    som_fast_smooth_disc(&(som_fast_disc){work->around, table(self, 0), table(self, SHIFTS),
+                                          (const float *)work->planes, TILE},
+                         x, (float *)work->line, TILE, TILE);
+  float *denominators = self->denominators + (int64_t)x * grid.height;
+  int64_t count_lane = self->dims - work->columns.first;
+  for (int32_t row = 0; count_lane < TILE && row < grid.height; row++)
+    denominators[row] = work->line[row].lanes[count_lane];
+  self->kernels->raise(&work->columns, work->line, denominators, grid.height,
+                       self->codebook + x * self->dims, grid.width * self->dims);
+}
+
+static void smooth_together(smoothing *work, int64_t index) {
+  choose_slab(work, index);
+#pragma omp for schedule(static)
+  for (int32_t row = 0; row < work->around.grid.height; row++)
+    smooth_across(work, row);
+#pragma omp for schedule(static)
+  for (int32_t x = 0; x < work->around.grid.width; x++)
+    smooth_down(work, x);
+}
+
+void cpu_smooth(cpu_fast *self, const double *sums, som_neighbourhood around) {
+  som_grid grid = around.grid;
+  int64_t thread = omp_get_thread_num(), last = self->dims / TILE;
+  smoothing work = {self, around,       sums,
+                    {0},  self->planes, self->lines + thread * line_length(grid)};
+#pragma omp single
+  fill_tables(self, around);
+  for (int64_t index = last; index >= (self->slab_a_thread ? last : 0); index--)
+    smooth_together(&work, index);
+  if (!self->slab_a_thread)
+    return;
+  work.planes += thread * som_fast_parities(grid) * self->nodes;
+#pragma omp for schedule(static)
+  for (int64_t index = 0; index < last; index++) {
+    choose_slab(&work, index);
+    for (int32_t row = 0; row < grid.height; row++)
+      smooth_across(&work, row);
+    for (int32_t x = 0; x < grid.width; x++)
+      smooth_down(&work, x);
+  }
+}

@@ -1,0 +1,56 @@
+/* Keeps the sums by BMU up to date: only a row whose BMU changed is read again. Each node belongs
+ * to one thread, so there are no locks and no copies of the sums. */
+#include "impl/core/support.h"
+#include "impl/cpu_fast/engine.h"
+
+#include <omp.h>
+
+enum { BATCH = 1024, CHANGES_AHEAD = 4, MOST_PREFETCHED = 128 };
+
+typedef struct {
+  int32_t row, node, sign;
+} change;
+
+void cpu_note_movers(cpu_fast *self, const mover *movers, int count) {
+  int64_t first = count ? __atomic_fetch_add(&self->mover_count, count, __ATOMIC_RELAXED) : 0;
+  for (int index = 0; index < count; index++) {
+    self->movers[first + index] = movers[index];
+    self->bmus[movers[index].row] = movers[index].to;
+  }
+}
+
+/* Scattered, because the busy nodes of a map lie together. */
+static int owner_of(int32_t node, int threads) {
+  return (int)((uint64_t)((uint32_t)node * 0x9e3779b9U) * (uint64_t)threads >> 32);
+}
+
+static void apply_changes(cpu_fast *self, const change *changes, int count) {
+  for (int index = 0; index < count; index++) {
+    som_row ahead =
+        som_data_row(&self->data, changes[som_min(index + CHANGES_AHEAD, count - 1)].row);
+    for (int64_t entry = 0; entry < som_min(ahead.count + TILE - 1, MOST_PREFETCHED); entry += TILE)
+      __builtin_prefetch(ahead.values + entry);
+    change own = changes[index];
+    double *sums = self->sums + own.node * (self->dims + 1);
+    self->kernels->add_row(som_data_row(&self->data, own.row), self->scales.rounders, own.sign,
+                           sums);
+    sums[self->dims] += own.sign;
+  }
+}
+
+void cpu_move_rows(cpu_fast *self) {
+  int thread = omp_get_thread_num(), threads = omp_get_num_threads();
+  change changes[2 * BATCH];
+  for (int64_t first = 0; first < self->mover_count; first += BATCH) {
+    int count = 0;
+    for (int64_t index = first; index < som_min(first + BATCH, self->mover_count); index++) {
+      mover moved = self->movers[index];
+      changes[count] = (change){moved.row, moved.to, 1};
+      count += owner_of(moved.to, threads) == thread;
+      changes[count] = (change){moved.row, moved.from, -1};
+      count += (moved.from >= 0) & (owner_of(moved.from, threads) == thread);
+    }
+    apply_changes(self, changes, count);
+  }
+#pragma omp barrier
+}

@@ -1,0 +1,74 @@
+/* One pass over the rows for each column's extents and mean. */
+#include "impl/core/support.h"
+#include "impl/cpu_fast/engine.h"
+
+#include <omp.h>
+#include <stdlib.h>
+
+static float greater(float a, float b) {
+  return a > b ? a : b;
+}
+
+/* A sparse column's extents take in 0, and its mean is not used. */
+static void survey_sparse(cpu_fast *self) {
+  const som_data *data = &self->data;
+  for (int64_t entry = data->row_starts[0]; entry < data->row_starts[data->rows]; entry++) {
+    float value = data->values[entry];
+    float *extent = self->survey.extents + (value < 0 ? self->dims : 0) + data->columns[entry];
+    *extent = greater(*extent, fabsf(value));
+  }
+}
+
+static void survey_rows(const cpu_fast *self, float *extents, double *sums) {
+  int64_t dims = self->dims;
+  for (int64_t index = 0; index < 2 * dims; index++)
+    extents[index] = -INFINITY;
+#pragma omp for schedule(static)
+  for (int64_t row = 0; row < self->data.rows; row++) {
+    const float *values = self->data.values + row * dims;
+#pragma omp simd
+    for (int64_t column = 0; column < dims; column++) {
+      extents[column] = greater(values[column], extents[column]);
+      extents[dims + column] = greater(-values[column], extents[dims + column]);
+      sums[column] += values[column];
+    }
+  }
+}
+
+static bool survey_dense(cpu_fast *self, som_error *error) {
+  int64_t dims = self->dims, pitch = dims + 2 * TILE; /* no cache line is shared */
+  float *extents = som_allocate(self->threads * 2 * pitch, sizeof *extents, error);
+  double *sums = som_allocate(self->threads * pitch, sizeof *sums, error);
+  if (extents && sums) {
+#pragma omp parallel num_threads(self->threads)
+    {
+      survey_rows(self, extents + omp_get_thread_num() * 2 * pitch,
+                  sums + omp_get_thread_num() * pitch);
+#pragma omp single
+      for (int64_t thread = 1; thread < omp_get_num_threads(); thread++) {
+        for (int64_t index = 0; index < 2 * dims; index++)
+          extents[index] = greater(extents[index], extents[thread * 2 * pitch + index]);
+        for (int64_t column = 0; column < dims; column++)
+          sums[column] += sums[thread * pitch + column];
+      }
+    }
+    memcpy(self->survey.extents, extents, (size_t)(2 * dims) * sizeof *extents);
+    for (int64_t column = 0; column < dims; column++)
+      self->means[column] = (float)(sums[column] / (double)self->data.rows);
+  }
+  bool ok = extents && sums;
+  free(extents);
+  free(sums);
+  return ok;
+}
+
+bool cpu_survey(cpu_fast *self, som_error *error) {
+  self->survey.rows = self->data.rows;
+  if (!cpu_take(self, &self->survey.extents, 2 * self->dims, sizeof(float), error) ||
+      !cpu_take(self, &self->means, self->dims, sizeof(float), error))
+    return false;
+  if (!self->data.row_starts)
+    return survey_dense(self, error);
+  survey_sparse(self);
+  return true;
+}

@@ -1,0 +1,26 @@
+/* A tile of the tree has a line for each column, holding -2 x the centred weights, and three more.
+ * A block's row has its length and its best distance so far after its columns, so that one product
+ * gives each node's score less its error bound, and each ball's test. */
+#ifndef SOM_CPU_FAST_TREE_H
+#define SOM_CPU_FAST_TREE_H
+
+#include "impl/cpu_fast/engine.h"
+
+/* Counted from the last column. EXTENT has the nodes' lengths, or -2 x the balls' radii. */
+enum { LINE_ERROR, LINE_EXTENT, LINE_BIAS, EXTRA_LINES };
+
+static inline tile_line *tree_tile(const cpu_fast *self, int level, int64_t tile) {
+  return self->tree.tiles[level] + tile * (self->dims + EXTRA_LINES);
+}
+
+/* The lanes of a tile that hold a node or a ball. */
+static inline unsigned tree_members(const cpu_fast *self, int level, int64_t tile) {
+  int64_t members = (level ? self->tree.counts[level - 1] : self->nodes) - tile * TILE;
+  return (1U << (members < TILE ? members : TILE)) - 1;
+}
+
+bool tree_prepare(cpu_fast *self, som_error *error);
+void tree_fill_nodes(cpu_fast *self); /* together */
+void tree_fill_balls(cpu_fast *self); /* together */
+
+#endif

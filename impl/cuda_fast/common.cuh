@@ -1,0 +1,161 @@
+/* Launching, and the arithmetic that cuda-fast's kernels share.
+ *
+ * A dense row's BMU is the node with the least float32 sum of squared differences, taken in a fixed
+ * order; ties go to the lowest node. Tensor cores and pruning only rule nodes out, by bounds that
+ * allow for every rounding. So the BMU does not depend on which rows a block or a rank holds. */
+#ifndef SOM_CUDA_FAST_COMMON_CUH
+#define SOM_CUDA_FAST_COMMON_CUH
+
+#include "impl/cuda/launch.cuh"
+#include "impl/cuda_fast/engine.h"
+#include "impl/cuda_fast/instructions.cuh"
+
+#include <type_traits>
+
+/* Tensor cores align a step's products to the largest and truncate them. This bounds one step's
+ * error, as a share of the sum of its terms' magnitudes, if they keep just float32's 24 bits. */
+constexpr float TENSOR_STEP_ERROR = 0x1p-19F;
+constexpr float LARGEST_HALF = 65504;
+
+struct shape {
+  dim3 blocks;
+  int threads;
+  size_t shared_bytes = 0;
+};
+
+template <typename... Parameters, typename... Arguments>
+void launch(const cuda_fast *self, void (*kernel)(Parameters...), shape size,
+            Arguments... arguments) {
+  cudaLaunchAttribute early = {};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  cudaLaunchConfig_t config = {
+      size.blocks, dim3(size.threads),      size.shared_bytes, self->cuda.stream,
+      &early,      self->overlaps ? 1U : 0U};
+  cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
+__host__ __device__ constexpr int64_t parts(int64_t count, int64_t size) {
+  return (count + size - 1) / size;
+}
+
+template <typename Item> void take(fast_memory *memory, Item *&pointer, int64_t count) {
+  fast_take(memory, static_cast<void *>(&pointer), count, sizeof(Item));
+}
+
+__device__ inline int lane_index() {
+  return (int)threadIdx.x % WARP;
+}
+
+/* Over the four lanes that share a row of a tensor-core product. */
+template <typename Number> __device__ Number quad_least(Number value) {
+  value = min(value, __shfl_xor_sync(ALL_LANES, value, 1));
+  return min(value, __shfl_xor_sync(ALL_LANES, value, 2));
+}
+
+template <typename Number> __device__ Number quad_sum(Number value) {
+  value += __shfl_xor_sync(ALL_LANES, value, 1);
+  return value + __shfl_xor_sync(ALL_LANES, value, 2);
+}
+
+/* Over a whole block of THREADS, in a fixed order. */
+__device__ inline float block_sum(float value) {
+  __shared__ float warp_totals[THREADS / WARP];
+  value = warp_sum(value);
+  __syncthreads();
+  if (lane_index() == 0)
+    warp_totals[threadIdx.x / WARP] = value;
+  __syncthreads();
+  return warp_sum(lane_index() < THREADS / WARP ? warp_totals[lane_index()] : 0);
+}
+
+/* Calls `work` with whether rows of `dims` floats can be read four at a time, as a type. A test
+ * inside a loop would make each of its loads wait for the one before. */
+template <typename Work> __device__ void with_alignment(int dims, Work work) {
+  if (dims % 4 == 0)
+    work(std::true_type());
+  else
+    work(std::false_type());
+}
+
+/* Columns `column` to `column` + 3 of a row. Past its end they repeat earlier ones. */
+__device__ inline float4 load_four(std::true_type, const float *row, int column, int dims) {
+  return *reinterpret_cast<const float4 *>(row + min(column, dims - 4));
+}
+
+__device__ inline float4 load_four(std::false_type, const float *row, int column, int dims) {
+  return make_float4(row[min(column, dims - 1)], row[min(column + 1, dims - 1)],
+                     row[min(column + 2, dims - 1)], row[min(column + 3, dims - 1)]);
+}
+
+/* The scaled difference of two such loads, with zeros past the end. */
+template <typename Aligned>
+__device__ float4 difference(Aligned, float4 a, float4 b, int column, int dims, float scale) {
+  auto factor = [&](int offset) {
+    return column + (Aligned::value ? 0 : offset) < dims ? scale : 0;
+  };
+  return make_float4((a.x - b.x) * factor(0), (a.y - b.y) * factor(1), (a.z - b.z) * factor(2),
+                     (a.w - b.w) * factor(3));
+}
+
+template <typename Aligned>
+__device__ float4 load_difference(Aligned aligned, const float *a, const float *b, int column,
+                                  int dims, float scale) {
+  return difference(aligned, load_four(aligned, a, column, dims),
+                    load_four(aligned, b, column, dims), column, dims, scale);
+}
+
+__device__ inline void add_squares(float4 &sums, float4 values) {
+  sums = make_float4(fmaf(values.x, values.x, sums.x), fmaf(values.y, values.y, sums.y),
+                     fmaf(values.z, values.z, sums.z), fmaf(values.w, values.w, sums.w));
+}
+
+__device__ inline float total(float4 sums) {
+  return (sums.x + sums.y) + (sums.z + sums.w);
+}
+
+/* Products are taken about the data's centre, where they lose the fewest digits. */
+template <typename Aligned>
+__device__ float4 load_centred(Aligned aligned, const fast_view &view, const float *row,
+                               int column) {
+  return load_difference(aligned, row, view.centre, column, view.dims, view.scale);
+}
+
+/* The distance that decides, for short rows. */
+template <typename Aligned>
+__device__ float short_distance(Aligned aligned, const float *row, const float *node, int dims,
+                                float scale) {
+  float4 sums = make_float4(0, 0, 0, 0);
+#pragma unroll 2
+  for (int column = 0; column < dims; column += 4)
+    add_squares(sums, load_difference(aligned, row, node, column, dims, scale));
+  return total(sums);
+}
+
+__device__ inline float within_half(float value) {
+  return fminf(fmaxf(value, -LARGEST_HALF), LARGEST_HALF);
+}
+
+/* Two values as float16. What the rounding lost is left in them. */
+__device__ inline unsigned peel_pair(float &first, float &second) {
+  __half2 pair = __floats2half2_rn(within_half(first), within_half(second));
+  first -= __low2float(pair);
+  second -= __high2float(pair);
+  unsigned bits = 0;
+  memcpy(&bits, &pair, sizeof bits);
+  return bits;
+}
+
+__device__ inline uint2 peel(float4 &values) {
+  return make_uint2(peel_pair(values.x, values.y), peel_pair(values.z, values.w));
+}
+
+/* Moves a row's value from one node's sums to another's. `from` is negative for none. */
+__device__ inline void move_value(double *sums, int64_t width, int from, int to, int column,
+                                  double value) {
+  atomicAdd(sums + to * width + column, value);
+  if (from >= 0)
+    atomicAdd(sums + from * width + column, -value);
+}
+
+#endif

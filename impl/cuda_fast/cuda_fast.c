@@ -1,0 +1,215 @@
+/* The batch SOM as fast as a GPU allows (docs/fast.md). This file holds the hooks and the memory,
+ * and chooses a method from the data's form and width. */
+#include "impl/core/support.h"
+#include "impl/cuda_fast/engine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void fast_take(fast_memory *memory, void *pointer, int64_t count, int64_t size) {
+  memory->ok = memory->ok &&
+               som_cuda_allocate(memory->cuda, pointer, som_max(count, 1) * size, memory->error);
+}
+
+bool fast_copy(cuda_fast *self, void *to, const void *from, int64_t bytes, som_error *error) {
+  return som_cuda_check(
+      cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault, self->cuda.stream), "copying",
+      error);
+}
+
+static int64_t sums_length(const cuda_fast *self) {
+  return self->cuda.nodes * (self->cuda.problem.dims + 1);
+}
+
+static bool create(void **engine, const som_problem *problem, som_facts *facts, som_error *error) {
+  cuda_fast *self = *engine = som_allocate(1, sizeof *self, error);
+  if (!self || !som_fast_open(problem, facts, &self->search, error) ||
+      !som_cuda_open(&self->cuda, problem, facts, error))
+    return false;
+  self->overlaps = som_option_flag(problem, "overlap", true) && fast_can_overlap();
+  self->survey.extents = som_allocate(2 * problem->dims, sizeof(float), error);
+  return self->survey.extents &&
+         som_cuda_check(cudaDeviceGetAttribute(&self->multiprocessors,
+                                               cudaDevAttrMultiProcessorCount, problem->device),
+                        "counting multiprocessors", error) &&
+         som_cuda_check(cudaDeviceGetAttribute(&self->shared_bytes,
+                                               cudaDevAttrMaxSharedMemoryPerBlockOptin,
+                                               problem->device),
+                        "measuring shared memory", error);
+}
+
+static void destroy(void *engine) {
+  cuda_fast *self = engine;
+  som_cuda_close(&self->cuda);
+  if (self->host_sums)
+    cudaFreeHost(self->host_sums);
+  free(self->survey.extents);
+  free(self);
+}
+
+static void lay_out(cuda_fast *self, bool sparse, fast_memory *memory) {
+  fast_view *view = &self->view;
+  int64_t dims = view->dims;
+  fast_take(memory, &view->values, view->entries, sizeof(float));
+  if (sparse) {
+    fast_take(memory, &view->row_starts, view->rows + 1, sizeof(int64_t));
+    fast_take(memory, &view->entry_columns, view->entries, sizeof(int32_t));
+  }
+  fast_take(memory, &view->codebook, view->nodes * dims, sizeof(float));
+  fast_take(memory, &view->centre, dims, sizeof(float));
+  fast_take(memory, &view->bmus, view->rows, sizeof(int32_t));
+  fast_take(memory, &view->sums, sums_length(self), sizeof(double));
+  fast_take(memory, &view->rounders, dims, sizeof(double));
+  fast_take(memory, &view->columns, dims + 1, sizeof(som_fast_column));
+  fast_take(memory, &self->extent_keys, 2 * dims, sizeof(unsigned));
+  fast_take(memory, &self->totals, 2 * dims, sizeof(double));
+  fast_lay_out_smoothing(self, memory);
+  self->method->lay_out(self, memory);
+  self->cuda.codebook = view->codebook;
+  self->cuda.bmus = view->bmus;
+}
+
+static bool upload(void *engine, const som_data *data, som_error *error) {
+  cuda_fast *self = engine;
+  const som_config *config = &self->cuda.problem.config;
+  bool sparse = data->row_starts != NULL;
+  int64_t first = sparse ? *data->row_starts : 0;
+  fast_view *view = &self->view;
+  *view = (fast_view){.grid = config->grid,
+                      .rows = (int32_t)data->rows,
+                      .dims = (int32_t)data->dims,
+                      .nodes = (int32_t)self->cuda.nodes,
+                      .first_entry = first,
+                      .entries =
+                          sparse ? data->row_starts[data->rows] - first : data->rows * data->dims};
+  self->method = sparse                             ? &fast_sparse_method
+                 : data->dims <= FAST_SHORT_COLUMNS ? &fast_short_method
+                                                    : &fast_long_method;
+  self->searched = self->surveyed = self->exported = self->deferred = false;
+  self->shared_sums = NULL;
+  self->queue.count = 0;
+
+  fast_memory memory = {&self->cuda, error, som_cuda_select(&self->cuda, error)};
+  lay_out(self, sparse, &memory);
+  self->resident = self->search == SOM_SEARCH_AUTO && !config->bubble && !config->cutoff &&
+                   fast_fits_one_block(view);
+  int64_t bytes = view->entries * (int64_t)sizeof(float);
+  return memory.ok && fast_copy(self, (void *)view->values, data->values + first, bytes, error) &&
+         (!sparse ||
+          (fast_copy(self, (void *)view->entry_columns, data->columns + first, bytes, error) &&
+           fast_copy(self, (void *)view->row_starts, data->row_starts,
+                     (data->rows + 1) * (int64_t)sizeof(int64_t), error)));
+}
+
+/* Only a caller that shares the map between engines asks, and it needs each epoch's sums. */
+static bool survey(void *engine, som_survey **found, som_error *error) {
+  cuda_fast *self = engine;
+  *found = &self->survey;
+  self->surveyed = true;
+  self->resident = false;
+  return som_cuda_select(&self->cuda, error) && fast_survey(self, error);
+}
+
+static bool prepare(void *engine, som_error *error) {
+  cuda_fast *self = engine;
+  fast_view *view = &self->view;
+  int64_t dims = view->dims;
+  som_fast_scales scales = {som_allocate(dims, sizeof *scales.rounders, error),
+                            som_allocate(dims + 1, sizeof *scales.columns, error), 1};
+  bool ok = scales.rounders && scales.columns && som_cuda_select(&self->cuda, error) &&
+            (self->surveyed || fast_survey(self, error)) &&
+            som_fast_choose_scales(&self->survey, dims, &scales, error) &&
+            fast_copy(self, view->rounders, scales.rounders,
+                      dims * (int64_t)sizeof *scales.rounders, error) &&
+            fast_copy(self, view->columns, scales.columns,
+                      (dims + 1) * (int64_t)sizeof *scales.columns, error);
+  view->scale = scales.scale;
+  free(scales.rounders);
+  free(scales.columns);
+  return ok && (!self->method->prepare || self->method->prepare(self, error));
+}
+
+static bool flush(cuda_fast *self, som_error *error) {
+  if (!som_cuda_select(&self->cuda, error))
+    return false;
+  fast_run_queue(self);
+  return som_cuda_check(cudaGetLastError(), "launching a kernel", error);
+}
+
+/* Phases cannot be told apart inside one launch, so a run that takes them uses the kernels. */
+static bool accumulate(void *engine, const som_step *step, som_error *error) {
+  cuda_fast *self = engine;
+  self->deferred = self->resident && !step->phases;
+  if (self->deferred)
+    return true;
+  if (!flush(self, error))
+    return false;
+  som_cuda_start(&self->cuda, step);
+  self->method->accumulate(self, step);
+  self->searched = true;
+  som_cuda_mark(&self->cuda, step, SOM_PHASE_UPDATE);
+  return som_cuda_finish(&self->cuda, step, error);
+}
+
+/* The engine's own sums carry over to the next epoch, so the totals get a buffer of their own. */
+static bool export_sums(void *engine, som_sums *sums, som_error *error) {
+  cuda_fast *self = engine;
+  int64_t bytes = sums_length(self) * (int64_t)sizeof(double);
+  self->exported = true;
+  bool ok =
+      som_cuda_select(&self->cuda, error) &&
+      (self->host_sums ||
+       som_cuda_check(cudaHostAlloc((void **)&self->host_sums, (size_t)bytes, cudaHostAllocDefault),
+                      "allocating pinned memory", error)) &&
+      fast_copy(self, self->host_sums, self->view.sums, bytes, error) && som_cuda_wait(self, error);
+  *sums = (som_sums){SOM_FLOAT64, sums_length(self), self->host_sums};
+  return ok;
+}
+
+static bool apply(void *engine, const som_step *step, som_error *error) {
+  cuda_fast *self = engine;
+  if (self->deferred) {
+    self->queue.falloffs[self->queue.count++] = (float)step->neighbourhood.falloff;
+    return self->queue.count < FAST_MOST_QUEUED || flush(self, error);
+  }
+  int64_t bytes = sums_length(self) * (int64_t)sizeof(double);
+  if (!som_cuda_select(&self->cuda, error))
+    return false;
+  som_cuda_start(&self->cuda, step);
+  if (self->exported &&
+      !((self->shared_sums || som_cuda_allocate(&self->cuda, &self->shared_sums, bytes, error)) &&
+        fast_copy(self, self->shared_sums, self->host_sums, bytes, error)))
+    return false;
+  fast_smooth(self, self->exported ? self->shared_sums : self->view.sums, step->neighbourhood);
+  som_cuda_mark(&self->cuda, step, SOM_PHASE_UPDATE);
+  return som_cuda_finish(&self->cuda, step, error);
+}
+
+static bool wait_for_card(void *engine, som_error *error) {
+  return flush(engine, error) && som_cuda_wait(engine, error);
+}
+
+static bool read_codebook(void *engine, float *codebook, som_error *error) {
+  return flush(engine, error) && som_cuda_read_codebook(engine, codebook, error);
+}
+
+static bool read_bmus(void *engine, int32_t *bmus, int64_t count, som_error *error) {
+  return flush(engine, error) && som_cuda_read_bmus(engine, bmus, count, error);
+}
+
+const som_variant som_cuda_fast = {.name = "cuda-fast",
+                                   .device_count = som_cuda_device_count,
+                                   .create = create,
+                                   .destroy = destroy,
+                                   .upload = upload,
+                                   .survey = survey,
+                                   .prepare = prepare,
+                                   .wait = wait_for_card,
+                                   .release = som_cuda_release,
+                                   .write_codebook = som_cuda_write_codebook,
+                                   .read_codebook = read_codebook,
+                                   .pin = som_cuda_pin,
+                                   .read_bmus = read_bmus,
+                                   .accumulate = accumulate,
+                                   .export_sums = export_sums,
+                                   .apply = apply};

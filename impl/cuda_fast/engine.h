@@ -1,0 +1,133 @@
+/* cuda-fast's state, and what its files ask of each other. */
+#ifndef SOM_CUDA_FAST_ENGINE_H
+#define SOM_CUDA_FAST_ENGINE_H
+
+#ifdef __cplusplus
+#include <cuda_runtime.h>
+#include <math.h>
+#include <stdint.h>
+extern "C" {
+#endif
+
+#include "impl/cuda/device.h"
+#include "impl/fast/columns.h"
+#include "impl/fast/smoothing.h"
+
+enum { FAST_SHORT_COLUMNS = 128, FAST_MOST_QUEUED = 512 };
+
+/* What every kernel is given. All pointers are to the card. */
+typedef struct {
+  som_grid grid;
+  int32_t rows, dims, nodes;
+  float scale;
+  const float *values;
+  const int64_t *row_starts; /* NULL for dense data; otherwise they start at `first_entry` */
+  const int32_t *entry_columns;
+  int64_t first_entry, entries;
+  float *codebook, *centre;
+  int32_t *bmus;
+  double *sums; /* for each node, dims sums and then the count */
+  double *rounders;
+  som_fast_column *columns;
+} fast_view;
+
+/* Dense rows of at most FAST_SHORT_COLUMNS. Nodes stand in `slots`, a tile to each 32. */
+typedef struct {
+  int32_t steps, tiles;
+  int32_t *slot_nodes;
+  uint4 *fragments; /* of the tiles, and then of their balls, a tile to each 32 balls */
+  float *biases, *sizes, *radii;
+  int4 *found;  /* by position: the row, its BMU's slot, and its rank among that slot's rows */
+  int2 *placed; /* the row and its BMU's slot, in order of slot */
+  int32_t *counts, *starts, *cursor;
+} fast_tiles;
+
+/* Longer dense rows, and the nodes, in float16. Each has its squared length and rounding error. */
+typedef struct {
+  int32_t steps;
+  uint4 *rows, *nodes;
+  float2 *row_sizes, *node_sizes;
+  float2 *bounds; /* the least that a row's leader can score, and the most that its BMU can */
+  int32_t *doubt_counts, *doubts; /* for each panel of nodes, how many rows; and the rows */
+  uint4 *candidates;              /* of each row in doubt */
+  int32_t *last_bmus;
+} fast_halves;
+
+/* For sparse rows: the codebook with a column's weights together. */
+typedef struct {
+  int32_t pitch;
+  float *weights, *biases;
+} fast_transposed;
+
+/* The Gaussian falloffs of epochs that one launch will run. */
+typedef struct {
+  int32_t count;
+  float falloffs[FAST_MOST_QUEUED];
+} fast_queue;
+
+/* A series of allocations, which stops at the first that fails. */
+typedef struct {
+  som_cuda *cuda;
+  som_error *error;
+  bool ok;
+} fast_memory;
+
+typedef struct cuda_fast cuda_fast;
+
+/* One way to find the BMUs and to bring the sums up to date with them. */
+typedef struct {
+  void (*lay_out)(cuda_fast *self, fast_memory *memory);
+  bool (*prepare)(cuda_fast *self, som_error *error);
+  void (*accumulate)(cuda_fast *self, const som_step *step);
+} fast_method;
+
+struct cuda_fast {
+  som_cuda cuda;
+  som_fast_search search;
+  bool overlaps; /* a kernel may start while the one before it ends */
+  int multiprocessors, shared_bytes;
+
+  const fast_method *method;
+  fast_view view;
+  fast_tiles tiles;
+  fast_halves halves;
+  fast_transposed transposed;
+  unsigned *extent_keys;
+  double *totals, *shared_sums;
+  float *smoothed, *factors;
+  bool searched; /* the method's state describes an earlier epoch */
+
+  bool resident, deferred; /* whole epochs fit one block; and this one's first half is waiting */
+  fast_queue queue;
+
+  som_survey survey;
+  bool surveyed, exported;
+  double *host_sums;
+};
+
+extern const fast_method fast_short_method, fast_long_method, fast_sparse_method;
+
+/* `pointer` is the address of a pointer. */
+void fast_take(fast_memory *memory, void *pointer, int64_t count, int64_t size);
+bool fast_copy(cuda_fast *self, void *to, const void *from, int64_t bytes, som_error *error);
+
+/* Whether this build's kernels can wait for each other on the card. */
+bool fast_can_overlap(void);
+/* Fills the survey from this engine's rows, and leaves their centre on the card. */
+bool fast_survey(cuda_fast *self, som_error *error);
+
+/* Bring the sums up to date: from nothing, or by the rows whose BMU is not their last. */
+void fast_sum_sorted(cuda_fast *self);
+void fast_sum_changes(cuda_fast *self);
+
+void fast_lay_out_smoothing(cuda_fast *self, fast_memory *memory);
+void fast_smooth(cuda_fast *self, const double *sums, som_neighbourhood around);
+
+bool fast_fits_one_block(const fast_view *view);
+void fast_run_queue(cuda_fast *self);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,230 @@
+/* One float16 tensor-core product of the long rows with a panel of nodes. A block streams its rows
+ * through a ring of asynchronous copies that never drains, so the pass runs near the speed of
+ * memory. Each score has an error bound from the measured rounding of its row and node, and only a
+ * row's leader leaves the chip, unless the bounds leave it in doubt. */
+#include "impl/cuda_fast/halves.cuh"
+
+namespace {
+
+/* A warp has BANDS x 16 rows, and a lane a quarter of the scores of ROWS of them. */
+constexpr int BANDS = 2, ROWS = 2 * BANDS, BLOCK_ROWS = ROW_PANELS * PANEL;
+constexpr int SCREEN_THREADS = BLOCK_ROWS / (16 * BANDS) * WARP, EIGHTS = PANEL / 8;
+constexpr int STAGE_ITEMS = (ROW_PANELS + 1) * PANEL_ITEMS,
+              STAGE_BYTES = STAGE_ITEMS * sizeof(uint4);
+
+using products = float[EIGHTS][BANDS][4];
+
+/* A step's products start from zero and are added in float32, so truncation does not build up. */
+__device__ void multiply_stage(const uint4 *stage, products &sums) {
+  int lane = lane_index(), first_row = (int)threadIdx.x / WARP * 8 * ROWS;
+  uint4 rows[BANDS][2];
+#pragma unroll
+  for (int band = 0; band < BANDS; band++)
+#pragma unroll
+    for (int half = 0; half < 2; half++)
+      rows[band][half] = load_fragments(
+          stage + panel_item(first_row + 16 * band + lane % 16, 2 * half + lane / 16));
+  const uint4 *nodes = stage + ROW_PANELS * PANEL_ITEMS + panel_item(lane % 8, lane / 8);
+#pragma unroll
+  for (int eight = 0; eight < EIGHTS; eight++) {
+    uint4 node = load_fragments(nodes + eight * WARP);
+#pragma unroll
+    for (int band = 0; band < BANDS; band++) {
+      float part[4] = {};
+      multiply(part, rows[band][0], make_uint2(node.x, node.y));
+      multiply(part, rows[band][1], make_uint2(node.z, node.w));
+#pragma unroll
+      for (int index = 0; index < 4; index++)
+        sums[eight][band][index] += part[index];
+    }
+  }
+}
+
+__device__ float &score_of(products &sums, int row, int bit) {
+  return sums[bit / 2][row / 2][row % 2 * 2 + bit % 2];
+}
+
+/* Turns the products into the least that each score can be, and finds the most that each row's
+ * best can. `sizes` are the rows'. */
+__device__ void bound_scores(const fast_view &view, int steps, const float2 *node_sizes,
+                             const float2 (&sizes)[ROWS], products &sums, float (&uppers)[ROWS]) {
+  float rounding = (float)(view.dims / 128 + 16) * 0x1p-23F, slopes[ROWS], floors[ROWS];
+  float product = NODE_ROUNDING + 2 * TENSOR_STEP_ERROR + (float)steps * 0x1p-24F + rounding;
+#pragma unroll
+  for (int row = 0; row < ROWS; row++) {
+    float size = sqrtf(sizes[row].x) + sizes[row].y;
+    slopes[row] = 2.02F * (sizes[row].y + product * size);
+    floors[row] = 2 * rounding * size * size;
+    uppers[row] = INFINITY;
+  }
+#pragma unroll
+  for (int bit = 0; bit < 2 * EIGHTS; bit++) {
+    float2 node = node_sizes[candidate_node(lane_index() % 4, bit)];
+#pragma unroll
+    for (int row = 0; row < ROWS; row++) {
+      float &score = score_of(sums, row, bit);
+      float centre = fmaf(-2, score, node.x), slope = fmaf(rounding, node.y, slopes[row]);
+      uppers[row] = fminf(uppers[row], fmaf(slope, node.y, centre));
+      score = fmaf(-slope, node.y, centre);
+    }
+  }
+#pragma unroll
+  for (int row = 0; row < ROWS; row++)
+    uppers[row] = quad_least(uppers[row]) + floors[row];
+}
+
+/* `earlier` are the row's bounds from the panels before. Returns whether it is in doubt. */
+template <bool PANELS>
+__device__ bool judge_row(const fast_view &view, const fast_halves &halves, int panel,
+                          int64_t index, products &sums, int row, float upper, float2 earlier) {
+  upper = fminf(upper, earlier.y);
+  unsigned bits = 0;
+  float lower = INFINITY;
+#pragma unroll
+  for (int bit = 0; bit < 2 * EIGHTS; bit++) {
+    bits |= score_of(sums, row, bit) <= upper ? 1U << bit : 0;
+    lower = PANELS ? fminf(lower, score_of(sums, row, bit)) : lower;
+  }
+  bool stands = panel > 0 && earlier.x <= upper, real = index < view.rows;
+  int count = quad_sum(__popc(bits)), quarter = lane_index() % 4;
+  int node = quad_sum(bits ? candidate_node(quarter, __ffs((int)bits) - 1) : 0);
+  bool doubt = real && count + stands > 1;
+  if (PANELS)
+    halves.bounds[index] =
+        make_float2(fminf(quad_least(lower), stands ? earlier.x : INFINITY), upper);
+  if (doubt)
+    reinterpret_cast<unsigned *>(halves.candidates + index)[quarter] = bits;
+  if (real && !stands && quarter == 0)
+    view.bmus[index] = doubt ? -1 : min(panel * PANEL + node, view.nodes - 1);
+  return doubt;
+}
+
+/* Lane 4g + q answers for the warp's row 8q + g. */
+__device__ void list_doubts(const fast_halves &halves, int panel, int64_t first_row, bool doubt) {
+  unsigned doubts = __ballot_sync(ALL_LANES, doubt);
+  if (!doubts)
+    return;
+  int start = lane_index() == 0 ? atomicAdd(halves.doubt_counts + panel, __popc(doubts)) : 0;
+  start = __shfl_sync(ALL_LANES, start, 0) + __popc(doubts & ((1U << lane_index()) - 1));
+  if (doubt)
+    halves.doubts[start] = (int)first_row + lane_index() % 4 * 8;
+}
+
+/* Copies the steps of this block's rows, and of the nodes, into the ring in the order of their use.
+ */
+struct fetcher {
+  const uint4 *rows, *nodes; /* this thread's next items */
+  uint4 *ring;
+  int steps, stages, node_items;
+  int64_t blocks_left;
+  int step = 0, stage = 0;
+
+  __device__ void fetch() {
+    uint4 *to = ring + stage * STAGE_ITEMS;
+#pragma unroll
+    for (int item = 0; item < PANEL_ITEMS; item += SCREEN_THREADS) {
+#pragma unroll
+      for (int part = 0; part < ROW_PANELS; part++)
+        if (blocks_left > 0)
+          __pipeline_memcpy_async(to + part * PANEL_ITEMS + item,
+                                  rows + (int64_t)part * steps * PANEL_ITEMS + item, sizeof(uint4));
+      if (blocks_left > 0 && item + (int)threadIdx.x < node_items)
+        __pipeline_memcpy_async(to + ROW_PANELS * PANEL_ITEMS + item, nodes + item, sizeof(uint4));
+    }
+    __pipeline_commit();
+    rows += PANEL_ITEMS, nodes += PANEL_ITEMS;
+    stage = (stage + 1) & (stages - 1);
+    if (++step < steps)
+      return;
+    rows += ((int64_t)gridDim.x * ROW_PANELS - 1) * steps * PANEL_ITEMS,
+        nodes -= (int64_t)steps * PANEL_ITEMS;
+    step = 0, blocks_left -= gridDim.x;
+  }
+
+  /* Until the oldest stage has arrived. */
+  __device__ void wait() const {
+    __pipeline_wait_prior(6);
+    if (stages <= 4)
+      __pipeline_wait_prior(2);
+    if (stages <= 2)
+      __pipeline_wait_prior(0);
+    __syncthreads();
+  }
+};
+
+template <bool PANELS>
+__global__ void __launch_bounds__(SCREEN_THREADS, 1)
+    screen(const __grid_constant__ fast_view view, const __grid_constant__ fast_halves halves,
+           int panel, int stages) {
+  auto *ring = dynamic_shared<uint4>();
+  __shared__ float2 node_sizes[PANEL];
+  int node_items = 4 * min(PANEL, view.nodes - panel * PANEL);
+  for (int stage = 0; stage < stages; stage++)
+    for (int item = node_items + (int)threadIdx.x; item < PANEL_ITEMS; item += SCREEN_THREADS)
+      ring[stage * STAGE_ITEMS + ROW_PANELS * PANEL_ITEMS + item] = make_uint4(0, 0, 0, 0);
+  follow_previous_kernel();
+  int64_t row_blocks = parts(view.rows, BLOCK_ROWS),
+          panel_items = (int64_t)halves.steps * PANEL_ITEMS;
+  fetcher ahead = {halves.rows + blockIdx.x * ROW_PANELS * panel_items + threadIdx.x,
+                   halves.nodes + panel * panel_items + threadIdx.x,
+                   ring + threadIdx.x,
+                   halves.steps,
+                   stages,
+                   node_items,
+                   row_blocks - blockIdx.x};
+  for (int stage = 1; stage < stages; stage++)
+    ahead.fetch();
+  if (threadIdx.x < PANEL)
+    node_sizes[threadIdx.x] = halves.node_sizes[panel * PANEL + threadIdx.x];
+  int stage = 0;
+  for (int64_t row_block = blockIdx.x; row_block < row_blocks; row_block += gridDim.x) {
+    int64_t first_row = row_block * BLOCK_ROWS + threadIdx.x / WARP * 8 * ROWS + lane_index() / 4;
+    float2 sizes[ROWS], earlier[ROWS];
+#pragma unroll
+    for (int row = 0; row < ROWS; row++) {
+      sizes[row] = halves.row_sizes[first_row + 8 * row];
+      earlier[row] = PANELS && panel > 0 ? halves.bounds[first_row + 8 * row]
+                                         : make_float2(INFINITY, INFINITY);
+    }
+    products sums = {};
+    for (int step = 0; step < halves.steps; step++, stage = (stage + 1) & (stages - 1)) {
+      ahead.wait();
+      ahead.fetch();
+      multiply_stage(ring + stage * STAGE_ITEMS, sums);
+    }
+    float uppers[ROWS];
+    bound_scores(view, halves.steps, node_sizes, sizes, sums, uppers);
+    bool doubt = false;
+#pragma unroll
+    for (int row = 0; row < ROWS; row++)
+      doubt |= judge_row<PANELS>(view, halves, panel, first_row + 8 * row, sums, row, uppers[row],
+                                 earlier[row]) &&
+               lane_index() % 4 == row;
+    list_doubts(halves, panel, first_row, doubt);
+  }
+}
+
+int stages_for(const cuda_fast *self) {
+  int room = (self->shared_bytes - PANEL * (int)sizeof(float2)) / STAGE_BYTES;
+  return room >= 8 ? 8 : room >= 4 ? 4 : 2;
+}
+
+auto kernel_for(const cuda_fast *self) {
+  return self->view.nodes > PANEL ? screen<true> : screen<false>;
+}
+
+} // namespace
+
+bool fast_prepare_screen(const cuda_fast *self, som_error *error) {
+  return som_cuda_check(cudaFuncSetAttribute(kernel_for(self),
+                                             cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                             stages_for(self) * STAGE_BYTES),
+                        "asking for shared memory", error);
+}
+
+void fast_screen(cuda_fast *self, int panel) {
+  int64_t blocks = min(parts(self->view.rows, BLOCK_ROWS), (int64_t)self->multiprocessors);
+  int stages = stages_for(self);
+  launch(self, kernel_for(self), {(unsigned)blocks, SCREEN_THREADS, (size_t)stages * STAGE_BYTES},
+         self->view, self->halves, panel, stages);
+}

@@ -1,0 +1,100 @@
+/* One pass over the rows for each column's extents and centre. */
+#include "impl/cuda_fast/common.cuh"
+
+namespace {
+
+constexpr int LEAST_ROWS_A_THREAD = 16, BLOCKS_A_MULTIPROCESSOR = 8;
+
+/* Orders as the float does, and is above 0. */
+__device__ unsigned extent_key(float value) {
+  return (unsigned)(make_key(value, 0) >> 32);
+}
+
+/* A block takes `width` columns of several rows at a time, so that narrow data still coalesces. */
+__global__ void survey_dense(fast_view view, int width, unsigned *keys, double *totals) {
+  follow_previous_kernel();
+  __shared__ float mosts[THREADS], leasts[THREADS];
+  __shared__ double sums[THREADS], squares[THREADS];
+  int thread = (int)threadIdx.x, together = THREADS / width;
+  int64_t column = (int64_t)blockIdx.x * width + thread % width;
+  float most = -INFINITY, least = INFINITY;
+  double sum = 0, square = 0;
+  if (thread < together * width && column < view.dims) {
+#pragma unroll 8
+    for (int64_t row = blockIdx.y * together + thread / width; row < view.rows;
+         row += gridDim.y * together) {
+      float value = view.values[row * view.dims + column];
+      most = fmaxf(most, value), least = fminf(least, value), sum += value,
+      square += (double)value * value;
+    }
+  }
+  mosts[thread] = most, leasts[thread] = least, sums[thread] = sum, squares[thread] = square;
+  __syncthreads();
+  if (thread >= width || column >= view.dims)
+    return;
+  for (int other = thread + width; other < THREADS; other += width)
+    most = fmaxf(most, mosts[other]), least = fminf(least, leasts[other]), sum += sums[other],
+    square += squares[other];
+  atomicMax(keys + column, extent_key(most));
+  atomicMax(keys + view.dims + column, extent_key(-least));
+  atomicAdd(totals + column, sum);
+  atomicAdd(totals + view.dims + column, square);
+}
+
+__global__ void survey_sparse(fast_view view, unsigned *keys) {
+  follow_previous_kernel();
+  if (thread_index() >= view.entries)
+    return;
+  float value = view.values[thread_index()];
+  atomicMax(keys + (value < 0 ? view.dims : 0) + view.entry_columns[thread_index()],
+            extent_key(fabsf(value)));
+}
+
+/* A round number within an eighth of a deviation of the mean. It centres as well as the mean does,
+ * and leaves counts, pixels and the like exact in float16. */
+__device__ float round_centre(double mean, double mean_square) {
+  double variance = mean_square - mean * mean;
+  double step = variance > 0 ? exp2(floor(log2(variance) / 2) - 2) : 0;
+  return (float)(step > 0 ? rint(mean / step) * step : mean);
+}
+
+/* Turns the keys back into floats. A sparse column's extents take in 0. */
+__global__ void finish_survey(fast_view view, unsigned *keys, const double *totals) {
+  follow_previous_kernel();
+  int64_t index = thread_index();
+  if (index >= 2 * (int64_t)view.dims)
+    return;
+  unsigned key = keys[index];
+  keys[index] = key >> 31 ? key ^ 0x80000000U : key ? ~key : 0;
+  if (index < view.dims)
+    view.centre[index] =
+        round_centre(totals[index] / view.rows, totals[view.dims + index] / view.rows);
+}
+
+} // namespace
+
+bool fast_can_overlap(void) {
+  cudaFuncAttributes attributes = {};
+  return cudaFuncGetAttributes(&attributes, finish_survey) == cudaSuccess &&
+         attributes.ptxVersion >= 90;
+}
+
+bool fast_survey(cuda_fast *self, som_error *error) {
+  const fast_view &view = self->view;
+  if (view.row_starts) {
+    launch(self, survey_sparse, {blocks_for(view.entries + 1), THREADS}, view, self->extent_keys);
+  } else {
+    int across = (int)parts(view.dims, THREADS), width = (int)parts(view.dims, across);
+    int64_t down = min(parts(view.rows, THREADS / width * LEAST_ROWS_A_THREAD),
+                       parts(self->multiprocessors * BLOCKS_A_MULTIPROCESSOR, across));
+    launch(self, survey_dense, {dim3(across, down), THREADS}, view, width, self->extent_keys,
+           self->totals);
+  }
+  int64_t extents = 2 * (int64_t)view.dims;
+  launch(self, finish_survey, {blocks_for(extents), THREADS}, view, self->extent_keys,
+         self->totals);
+  self->survey.rows = view.rows;
+  return fast_copy(self, self->survey.extents, self->extent_keys, extents * (int64_t)sizeof(float),
+                   error) &&
+         som_cuda_wait(self, error);
+}

@@ -1,0 +1,45 @@
+/* The codebook as the search of short rows reads it: tiles of 32 nodes along the grid's curve, each
+ * weight split into two float16 terms and laid out as tensor-core fragments. Each tile has a ball
+ * around its nodes, and the balls' centres form tiles of their own. */
+#ifndef SOM_CUDA_FAST_TILES_CUH
+#define SOM_CUDA_FAST_TILES_CUH
+
+#include "impl/cuda_fast/common.cuh"
+
+/* A tile is EIGHTS fragments of eight nodes for each step of 16 columns. */
+constexpr int TILE = 32, EIGHTS = TILE / 8, STEP_COLUMNS = 16, LANE_NODES = 2 * EIGHTS;
+
+/* With X and M the lengths of a centred row and node, a score |m|^2 - 2 x.m stands for the deciding
+ * distance less |x|^2 within product (2XM + M^2) + rounding (X + M)^2. Both lengths are taken
+ * `floor` too long, which covers what float16 loses to underflow. */
+struct tile_errors {
+  float product, rounding, floor;
+};
+
+__host__ __device__ constexpr tile_errors errors_for(int steps) {
+  return {(float)(steps + 1) * TENSOR_STEP_ERROR, (float)(4 * steps + 8) * 0x1p-23F,
+          (float)(steps + 1) / 32};
+}
+
+/* What keeps a squared length, less this share, under the distance that it is part of. */
+__host__ __device__ constexpr float ball_slack(int steps) {
+  return 1 - 4 * (errors_for(steps).product + errors_for(steps).rounding);
+}
+
+__device__ inline int64_t fragment_index(int64_t tile, int eight, int step, int steps) {
+  return ((tile * EIGHTS + eight) * steps + step) * WARP + lane_index();
+}
+
+/* Where a node's numbers are kept within its tile, so that each lane's eight lie together. */
+__device__ inline int lane_order(int node) {
+  return node % 8 / 2 * LANE_NODES + node / 8 * 2 + node % 2;
+}
+
+/* The node of a tile that this lane's score number `index` belongs to. */
+__device__ inline int scored_node(int index) {
+  return index / 2 * 8 + lane_index() % 4 * 2 + index % 2;
+}
+
+void fast_search_tiles(cuda_fast *self);
+
+#endif

@@ -1,0 +1,141 @@
+#include "impl/tests/cases.h"
+
+#include "harness/tests/support.h"
+#include "impl/core/npy.h"
+#include "impl/core/random.h"
+
+const char *const common_cases[] = {
+    "rows=1",
+    "dims=1",
+    "dims=4",
+    "dims=33",
+    "dims=300 rows=37",
+    "map=1x1",
+    "map=1x9",
+    "map=9x1 grid=hex",
+    "map=2x2 grid=hex toroid=true",
+    "map=13x5 rows=7",
+    "map=37x19 rows=30 grid=hex",
+    "epochs=1",
+    "file=duplicates.csv rows=40",
+    "file=constant.csv rows=9",
+    "name=tweets rows=48 dims=2500 map=5x3",
+    "name=iris rows=50 dims=4 init=pca epochs=1",
+    "dims=1029 rows=16 epochs=1",
+    "init=random seed=5",
+    "decay=exponential radius=4:0.5 epochs=4",
+    "width=0.4",
+    "map=30x2 rows=3 radius=1:0.4", /* far nodes' denominators pass under the limit */
+    "kernel=bubble radius=2:1",     /* exactly on the edge of the radius */
+    "kernel=bubble radius=1.4142135:0.2",
+    "metric=manhattan",
+    "metric=manhattan dims=33 grid=hex",
+    NULL,
+};
+
+const char *const batch_cases[] = {
+    "rows=5003 dims=2", /* several blocks of rows, the last one short */
+    "file=long.csv rows=60000 dims=1 map=2x2 epochs=1", /* too long for one float32 sum */
+    NULL,
+};
+
+const char *const online_cases[] = {
+    "order=sequential",
+    "stimuli=2",
+    "stimuli=5 rows=3",
+    "stimuli=3 steps=50 rows=11 metric=manhattan",
+    "stimuli=32 steps=4 cutoff=true radius=2:1",
+    "stimuli=4 steps=30 map=31x22 cutoff=true radius=6:1 grid=hex toroid=true",
+    "stimuli=4 steps=30 map=31x22 cutoff=true radius=6:1 grid=hex",
+    "steps=1 rate=1",
+    "steps=9 map=130x131 radius=40:1",
+    NULL,
+};
+
+const char *const shape_cases[] = {
+    "rows=700 dims=16 map=41x27 epochs=6", /* two tiles of balls on a GPU, three levels on a CPU */
+    "rows=300 dims=17 map=20x19 epochs=5 grid=hex",
+    "rows=200 dims=48 map=18x18 toroid=true",
+    "rows=200 dims=64 map=3x100",
+    "rows=100 dims=65 map=18x17",
+    "rows=100 dims=128 map=18x17",
+    "rows=2100 dims=129 map=5x5",
+    "rows=40 dims=2052 map=4x3",
+    "rows=150 dims=132 map=20x14 epochs=4", /* three panels of nodes */
+    "rows=40 dims=2 map=140x3 grid=hex",
+    "rows=40 dims=2 map=2x140 grid=hex toroid=true",
+    "rows=40 dims=70 map=15x14 grid=hex toroid=true cutoff=true radius=9:2",
+    "name=uniform rows=300 dims=40 map=16x16 epochs=7", /* nothing to prune */
+    "name=iris rows=30 dims=4 map=4x3 epochs=600",      /* more than one launch's epochs */
+    "name=tweets rows=300 dims=700 map=14x11 epochs=4",
+    "name=tweets rows=60 dims=700 map=4x4 form=dense",
+    "file=empty-rows.svm rows=90 dims=40 map=6x5",
+    "file=empty-rows.svm rows=5 dims=40 map=2x2", /* no entry at all */
+    "init=far.wts map=18x18 rows=80 dims=3 cutoff=true radius=2:1",
+    NULL,
+};
+
+const char *const hard_files[] = {"offset", "scales", "huge", "tiny", "outliers", "repeats", NULL};
+const char *const hard_shapes[] = {"dims=6 map=19x17", "dims=20 map=7x6", "dims=140 map=13x11",
+                                   NULL};
+
+void write_inputs(void) {
+  g_autoptr(GString) duplicates = g_string_new(""), constant = g_string_new(""),
+                     many = g_string_new("");
+  for (int row = 0; row < 40; row++) {
+    g_string_append_printf(duplicates, "%d,0.5,-%d\n", row % 3, row % 3 * 2);
+    g_string_append(constant, "7.5,0,-2\n");
+  }
+  for (int row = 0; row < 60000; row++)
+    g_string_append(many, "0.1\n");
+  write_file("duplicates.csv", duplicates->str);
+  write_file("constant.csv", constant->str);
+  write_file("long.csv", many->str);
+  /* Node 0 is far away, and all the others are the same. */
+  g_autoptr(GString) tied = g_string_new("%9 9\n%3\n90 90 90\n");
+  for (int node = 1; node < 81; node++)
+    g_string_append(tied, "1 1 1\n");
+  write_file("tied.wts", tied->str);
+}
+
+static double hard_value(const char *kind, int row, int column, som_random *random) {
+  double cluster = row % 5 * (column % 3), plain = cluster + som_random_normal(random);
+  if (strcmp(kind, "offset") == 0)
+    return 1e6 + plain;
+  if (strcmp(kind, "scales") == 0)
+    return plain * pow(10, 3 * (column % 5) - 6);
+  if (strcmp(kind, "huge") == 0)
+    return plain * 1e25; /* past float16, and past float32 when squared */
+  if (strcmp(kind, "tiny") == 0)
+    return plain * 1e-25;
+  if (strcmp(kind, "outliers") == 0) /* they cancel, so the mean stays among the other rows */
+    return row < 2 ? (row ? 1e9 : -1e9) : plain;
+  return cluster;
+}
+
+void write_hard_inputs(void) {
+  enum { ROWS = 150, DIMS = 140 };
+  som_random random = som_random_stream(1, 0);
+  g_autofree float *values = g_new(float, (size_t)ROWS *DIMS);
+  for (const char *const *kind = hard_files; *kind; kind++) {
+    for (int index = 0; index < ROWS * DIMS; index++)
+      values[index] = (float)hard_value(*kind, index / DIMS, index % DIMS, &random);
+    assert_true(som_npy_write(keep(g_strconcat(*kind, ".npy", NULL)), SOM_NPY_FLOAT32, ROWS, DIMS,
+                              values, &(som_error){0}));
+  }
+  g_autoptr(GString) sparse = g_string_new(""), far = g_string_new("%18 18\n%3\n");
+  for (int row = 0; row < 90; row++)
+    if (row < 5 || row % 3 == 0)
+      g_string_append(sparse, "1\n");
+    else
+      g_string_append_printf(sparse, "1 %d:%d 40:-%d\n", 1 + row % 7, 1 + row % 4, row * row);
+  write_file("empty-rows.svm", sparse->str);
+  /* Some nodes lie far outside the data's range, among others that are inside it. */
+  for (int node = 0; node < 18 * 18; node++)
+    g_string_append_printf(far, "%s 0.%d 0.%d\n",
+                           node % 50    ? "0.5"
+                           : node % 100 ? "3e4"
+                                        : "-1e12",
+                           node % 18 * 5 + 10, node / 18 * 5 + 10);
+  write_file("far.wts", far->str);
+}
