@@ -14,7 +14,7 @@ LEAST_BATCH, MOST_BATCH = 128, 1 << 16
 def describe(options: dict[str, Any], device: int) -> dict[str, Any]:
     facts = {"library": f"fastersom {fastersom.__version__}; PyTorch {torch.__version__}"}
     if options["processor"] == "cpu":
-        return {"facts": facts, "least_rows": 4096}
+        return {"facts": facts}
     if device >= torch.cuda.device_count():
         raise NotImplementedError(f"finds no CUDA device {device}")
     return {"facts": {**facts, "device": torch.cuda.get_device_name(device)}}

@@ -26,7 +26,7 @@ def cupy_on(device: int) -> Any:
 def describe(options: dict[str, Any], device: int) -> dict[str, Any]:
     library = f"XPySom {importlib.metadata.version('xpysom')}"
     if options["processor"] == "cpu":
-        return {"facts": {"library": f"{library}; NumPy {np.__version__}"}, "least_rows": 8192}
+        return {"facts": {"library": f"{library}; NumPy {np.__version__}"}}
     cupy = cupy_on(device)
     name = cupy.cuda.runtime.getDeviceProperties(device)["name"]
     name = name.decode() if isinstance(name, bytes) else name

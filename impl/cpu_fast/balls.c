@@ -6,8 +6,15 @@
 
 #include <omp.h>
 
+/* With fewer rows or tiles, ordering the first codebook costs more than it saves. */
+enum { LEAST_ROWS_TO_BISECT = 4096, LEAST_TILES_TO_BISECT = 128 };
+
 bool balls_prepare(cpu_fast *self, som_error *error) {
-  return cpu_take(self, &self->balls.order, self->data.rows, sizeof(int32_t), error) &&
+  bool bisects =
+      self->search == SOM_SEARCH_PRUNED ||
+      (self->data.rows >= LEAST_ROWS_TO_BISECT && self->tree.counts[0] >= LEAST_TILES_TO_BISECT);
+  return (!bisects || bisect_prepare(self, error)) &&
+         cpu_take(self, &self->balls.order, self->data.rows, sizeof(int32_t), error) &&
          cpu_take(self, &self->balls.starts, self->threads * self->tree.counts[0], sizeof(int32_t),
                   error);
 }
@@ -19,7 +26,7 @@ static void sort_rows(cpu_fast *self) {
   memset(own, 0, (size_t)tiles * sizeof *own);
 #pragma omp for schedule(static)
   for (int64_t row = 0; row < self->data.rows; row++)
-    own[self->tree.node_slots[self->bmus[row]] / TILE]++;
+    own[tree_home(self, self->bmus[row])]++;
 #pragma omp single
   for (int64_t tile = 0, position = 0, threads = omp_get_num_threads(); tile < tiles; tile++)
     for (int64_t thread = 0; thread < threads; thread++) {
@@ -29,7 +36,7 @@ static void sort_rows(cpu_fast *self) {
     }
 #pragma omp for schedule(static)
   for (int64_t row = 0; row < self->data.rows; row++)
-    self->balls.order[own[self->tree.node_slots[self->bmus[row]] / TILE]++] = (int32_t)row;
+    self->balls.order[own[tree_home(self, self->bmus[row])]++] = (int32_t)row;
 }
 
 static void scan_homes(block *rows) {

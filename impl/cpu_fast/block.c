@@ -47,8 +47,7 @@ void block_load(block *self, cpu_fast *engine, int64_t first, const int32_t *ord
     values[-1] = INFINITY;
     values[dims + LINE_ERROR] = sqrtf(squared);
     values[dims + LINE_EXTENT] = INFINITY;
-    self->contests[index] = (contest){
-        row, bmu < 0 ? -1 : engine->tree.node_slots[bmu] / TILE, -1, squared, INFINITY, -1};
+    self->contests[index] = (contest){row, tree_home(engine, bmu), -1, squared, INFINITY, -1};
   }
 }
 

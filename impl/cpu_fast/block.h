@@ -12,7 +12,7 @@
 enum { BLOCK_MULTIPLE = 30, MOST_BLOCK_ROWS = 240, OUTPUT_ROOM = MOST_BLOCK_ROWS + 16 };
 
 typedef struct {
-  int32_t row, home; /* the tile of its last BMU, or negative */
+  int32_t row, home; /* the tile to try first: that of its last BMU */
   int32_t node;      /* negative until one is found */
   float squared;     /* the centred row's length */
   float lower;       /* at most the node's score */

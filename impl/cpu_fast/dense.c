@@ -34,16 +34,22 @@ static void search_fully(cpu_fast *self) {
 
 void cpu_search_dense(cpu_fast *self) {
   ball_pruning *balls = &self->balls;
-  bool by_balls = balls->order && self->searched && balls->resting == 0;
+  bool bisects = balls->cuts && !self->searched;
+  bool by_balls = bisects || (balls->order && self->searched && balls->resting == 0);
+  if (bisects)
+    bisect(self);
   tree_fill_nodes(self);
   (self->drift.gaps ? drift_search : by_balls ? balls_search : search_fully)(self);
 #pragma omp single nowait
   {
     double share =
         (double)balls->screened / ((double)self->data.rows * (double)self->tree.counts[0]);
-    balls->resting = share > MOST_USEFUL_SHARE && self->search == SOM_SEARCH_AUTO
-                         ? RESTING_EPOCHS
-                         : (int)som_max(balls->resting - 1, 0);
+    if (bisects)
+      tree_follow_curve(self);
+    else if (share > MOST_USEFUL_SHARE && self->search == SOM_SEARCH_AUTO)
+      balls->resting = RESTING_EPOCHS;
+    else if (balls->resting > 0)
+      balls->resting--;
     balls->screened = 0;
   }
 }

@@ -22,10 +22,18 @@ typedef struct {
   float rounding, slack; /* of the deciding distance; and of that and a product together */
 } node_tree;
 
+/* A point is beyond a cut if its squared distance to `near` exceeds that to `far` by `side`. */
+typedef struct {
+  const float *near, *far;
+  float side;
+} cut;
+
 /* Pruning by balls: the rows in order of their last BMU's tile, and how well it has been working.
  */
 typedef struct {
   int32_t *order, *starts;
+  cut *cuts; /* for the first epoch, or NULL: the one before each tile */
+  float *sides;
   int64_t screened;
   int resting; /* epochs until it is tried again */
 } ball_pruning;
@@ -49,7 +57,7 @@ typedef struct {
   bool surveyed, searched, exported;
   som_fast_scales scales;
   float *means;
-  int32_t *bmus;
+  int32_t *bmus; /* before a row has one, the complement of the tile to try first */
   mover *movers;
   int64_t mover_count;
   double *sums, *shared_sums; /* for each node, dims sums and then the count */

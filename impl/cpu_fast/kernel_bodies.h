@@ -11,7 +11,12 @@
 #define UNROLLED _Pragma("GCC unroll 16")
 #define INLINED KERNEL inline __attribute__((always_inline))
 
-enum { PARTS = TILE / LANES, FEW_ROWS = (ROWS + 1) / 2, SUMMED_IN_FLOAT = 1024 };
+enum {
+  PARTS = TILE / LANES,
+  FEW_ROWS = (ROWS + 1) / 2,
+  SUMMED_IN_FLOAT = 1024,
+  ENTRIES_AHEAD = 12
+};
 
 INLINED vector load(const float *from, int part) {
   return ((const vector *)from)[part];
@@ -127,13 +132,16 @@ KERNEL float distance(const float *a, const float *b, int64_t dims, float scale,
 }
 
 /* Improves on `*best` and `*node` with `count` tiles, from tile `first` on. */
-INLINED void sparse_tiles(som_row row, float scale, const tile_line *weights,
+INLINED void sparse_tiles(som_row row, int64_t readable, float scale, const tile_line *weights,
                           const tile_line *biases, int64_t tiles, int64_t first, int count,
                           float *best, int32_t *node) {
   vector sums[SPARSE_TILES * PARTS], lowest = splat(*best);
   UNROLLED for (int part = 0; part < count * PARTS; part++) sums[part] = splat(0);
   for (int64_t entry = 0; entry < row.count; entry++) {
     const float *column = weights[row.columns[entry] * tiles + first].lanes;
+    const tile_line *later =
+        weights + row.columns[som_min(entry + ENTRIES_AHEAD, readable - 1)] * tiles + first;
+    UNROLLED for (int tile = 0; tile < count; tile++) __builtin_prefetch(later + tile);
     vector value = splat(row.values[entry] * scale);
     UNROLLED for (int part = 0; part < count * PARTS; part++) sums[part] =
         multiply_add(value, load(column, part), sums[part]);
@@ -153,14 +161,14 @@ INLINED void sparse_tiles(som_row row, float scale, const tile_line *weights,
   }
 }
 
-KERNEL int32_t sparse_best(som_row row, float scale, const tile_line *weights,
+KERNEL int32_t sparse_best(som_row row, int64_t readable, float scale, const tile_line *weights,
                            const tile_line *biases, int64_t tiles) {
   float best = INFINITY;
   int32_t node = 0;
   for (int64_t first = 0; first < tiles; first += SPARSE_TILES) {
     UNROLLED for (int count = 1; count <= SPARSE_TILES;
                   count++) if (count == som_min(SPARSE_TILES, tiles - first))
-        sparse_tiles(row, scale, weights, biases, tiles, first, count, &best, &node);
+        sparse_tiles(row, readable, scale, weights, biases, tiles, first, count, &best, &node);
   }
   return node;
 }

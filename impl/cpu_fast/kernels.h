@@ -52,8 +52,9 @@ typedef struct {
                       float floor, float *limit);
   /* The sum of ((a - b) x scale)^2 in a fixed order. The terms go to `differences` if it is set. */
   float (*distance)(const float *a, const float *b, int64_t dims, float scale, float *differences);
-  /* The first node with the least bias + row . weights. A column's weights are `tiles` lines. */
-  int32_t (*sparse_best)(som_row row, float scale, const tile_line *weights,
+  /* The first node with the least bias + row . weights. A column's weights are `tiles` lines. Up to
+   * `readable` entries from the row's first are looked at, to fetch their weights early. */
+  int32_t (*sparse_best)(som_row row, int64_t readable, float scale, const tile_line *weights,
                          const tile_line *biases, int64_t tiles);
 
   void (*add_row)(som_row row, const double *rounders, double sign, double *sums);

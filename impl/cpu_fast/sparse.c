@@ -46,8 +46,10 @@ void cpu_search_sparse(cpu_fast *self) {
     mover movers[BLOCK_ROWS];
     int count = 0;
     for (int64_t row = first; row < som_min(first + BLOCK_ROWS, self->data.rows); row++) {
-      int32_t best = self->kernels->sparse_best(som_data_row(&self->data, row), self->scales.scale,
-                                                self->transposed, self->biases, tiles);
+      int32_t best = self->kernels->sparse_best(
+          som_data_row(&self->data, row),
+          self->data.row_starts[self->data.rows] - self->data.row_starts[row], self->scales.scale,
+          self->transposed, self->biases, tiles);
       movers[count] = (mover){(int32_t)row, self->bmus[row], best};
       count += self->bmus[row] != best;
     }

@@ -3,6 +3,20 @@
 #include "impl/core/support.h"
 #include "impl/fast/curve.h"
 
+void tree_index_slots(cpu_fast *self) {
+  node_tree *tree = &self->tree;
+  for (int64_t slot = 0; slot < tree->counts[0] * TILE; slot++)
+    if (slot < self->nodes)
+      tree->node_slots[tree->slot_nodes[slot]] = (int32_t)slot;
+    else
+      tree->slot_nodes[slot] = tree->slot_nodes[slot - 1];
+}
+
+void tree_follow_curve(cpu_fast *self) {
+  som_fast_curve(self->problem.config.grid, self->tree.slot_nodes);
+  tree_index_slots(self);
+}
+
 bool tree_prepare(cpu_fast *self, som_error *error) {
   node_tree *tree = &self->tree;
   /* A distance sums at most 256 terms in one float, and 15 in another. It is allowed for four times
@@ -20,12 +34,7 @@ bool tree_prepare(cpu_fast *self, som_error *error) {
   if (!cpu_take(self, &tree->slot_nodes, slots, sizeof(int32_t), error) ||
       !cpu_take(self, &tree->node_slots, self->nodes, sizeof(int32_t), error))
     return false;
-  som_fast_curve(self->problem.config.grid, tree->slot_nodes);
-  for (int64_t slot = 0; slot < slots; slot++)
-    if (slot < self->nodes)
-      tree->node_slots[tree->slot_nodes[slot]] = (int32_t)slot;
-    else
-      tree->slot_nodes[slot] = tree->slot_nodes[slot - 1];
+  tree_follow_curve(self);
   return true;
 }
 

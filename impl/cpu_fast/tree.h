@@ -19,8 +19,18 @@ static inline unsigned tree_members(const cpu_fast *self, int level, int64_t til
   return (1U << (members < TILE ? members : TILE)) - 1;
 }
 
+static inline int32_t tree_home(const cpu_fast *self, int32_t bmu) {
+  return bmu < 0 ? ~bmu : self->tree.node_slots[bmu] / TILE;
+}
+
 bool tree_prepare(cpu_fast *self, som_error *error);
+/* Puts the nodes in their slots along the curve; or completes an order that was made elsewhere. */
+void tree_follow_curve(cpu_fast *self);
+void tree_index_slots(cpu_fast *self);
 void tree_fill_nodes(cpu_fast *self); /* together */
 void tree_fill_balls(cpu_fast *self); /* together */
+
+bool bisect_prepare(cpu_fast *self, som_error *error);
+void bisect(cpu_fast *self); /* together */
 
 #endif

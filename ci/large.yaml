@@ -1,0 +1,13 @@
+# The step check on more than 2^31 values, in short rows and in long ones. It needs 20 GB of memory,
+# 9 GB of disk and 16 GB on the GPU.
+format: 1
+name: large
+dataset: uniform
+som: {epochs: 2}
+sweep:
+  tied:
+    - {label: short, rows: 34000000, dims: 64, map: 16x18}
+    - {label: long, rows: 11000000, dims: 200, map: 10x10}
+variants: [cpu-fast, cuda-fast]
+repeats: 1
+budget: 0.1
