@@ -10,6 +10,7 @@
 #include "impl/cuda_fast/engine.h"
 #include "impl/cuda_fast/instructions.cuh"
 
+#include <algorithm>
 #include <type_traits>
 
 /* Tensor cores align a step's products to the largest and truncate them. This bounds one step's
@@ -141,9 +142,8 @@ __device__ inline unsigned peel_pair(float &first, float &second) {
   __half2 pair = __floats2half2_rn(within_half(first), within_half(second));
   first -= __low2float(pair);
   second -= __high2float(pair);
-  unsigned bits = 0;
-  memcpy(&bits, &pair, sizeof bits);
-  return bits;
+  __half2_raw bits = pair;
+  return (unsigned)bits.y << 16 | bits.x;
 }
 
 __device__ inline uint2 peel(float4 &values) {

@@ -48,7 +48,7 @@ __device__ float &score_of(products &sums, int row, int bit) {
  * best can. `sizes` are the rows'. */
 __device__ void bound_scores(const fast_view &view, int steps, const float2 *node_sizes,
                              const float2 (&sizes)[ROWS], products &sums, float (&uppers)[ROWS]) {
-  float rounding = (float)(view.dims / 128 + 16) * 0x1p-23F, slopes[ROWS], floors[ROWS];
+  float rounding = ((float)view.dims / 128 + 16) * 0x1p-23F, slopes[ROWS], floors[ROWS];
   float product = NODE_ROUNDING + 2 * TENSOR_STEP_ERROR + (float)steps * 0x1p-24F + rounding;
 #pragma unroll
   for (int row = 0; row < ROWS; row++) {
@@ -223,7 +223,7 @@ bool fast_prepare_screen(const cuda_fast *self, som_error *error) {
 }
 
 void fast_screen(cuda_fast *self, int panel) {
-  int64_t blocks = min(parts(self->view.rows, BLOCK_ROWS), (int64_t)self->multiprocessors);
+  int64_t blocks = std::min(parts(self->view.rows, BLOCK_ROWS), (int64_t)self->multiprocessors);
   int stages = stages_for(self);
   launch(self, kernel_for(self), {(unsigned)blocks, SCREEN_THREADS, (size_t)stages * STAGE_BYTES},
          self->view, self->halves, panel, stages);

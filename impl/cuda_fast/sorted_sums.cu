@@ -81,10 +81,11 @@ void fast_sum_sorted(cuda_fast *self) {
   const fast_view &view = self->view;
   int64_t width = view.dims + 1;
   launch(self, find_starts, {(unsigned)parts(view.nodes, SCAN_THREADS), SCAN_THREADS}, self->tiles);
-  launch(self, place_and_clear, {blocks_for(max((int64_t)view.rows, view.nodes * width)), THREADS},
-         view, self->tiles);
-  int run = TOGETHER * (int)min(parts(view.rows * width, (int64_t)TOGETHER * THREADS_TO_FILL),
-                                (int64_t)MOST_BATCHES);
+  launch(self, place_and_clear,
+         {blocks_for(std::max((int64_t)view.rows, view.nodes * width)), THREADS}, view,
+         self->tiles);
+  int run = TOGETHER * (int)std::min(parts(view.rows * width, (int64_t)TOGETHER * THREADS_TO_FILL),
+                                     (int64_t)MOST_BATCHES);
   launch(self, add_runs, {blocks_for(parts(view.rows, run) * width), THREADS}, view, self->tiles,
          run);
 }

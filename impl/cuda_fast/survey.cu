@@ -85,8 +85,8 @@ bool fast_survey(cuda_fast *self, som_error *error) {
     launch(self, survey_sparse, {blocks_for(view.entries + 1), THREADS}, view, self->extent_keys);
   } else {
     int across = (int)parts(view.dims, THREADS), width = (int)parts(view.dims, across);
-    int64_t down = min(parts(view.rows, THREADS / width * LEAST_ROWS_A_THREAD),
-                       parts(self->multiprocessors * BLOCKS_A_MULTIPROCESSOR, across));
+    int64_t down = std::min(parts(view.rows, THREADS / width * LEAST_ROWS_A_THREAD),
+                            parts(self->multiprocessors * BLOCKS_A_MULTIPROCESSOR, across));
     launch(self, survey_dense, {dim3(across, down), THREADS}, view, width, self->extent_keys,
            self->totals);
   }

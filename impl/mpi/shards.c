@@ -43,7 +43,7 @@ static bool scatter_sparse(som_team *team, int *layout, som_data *own, som_error
   int64_t *starts = team->received_starts = som_allocate(rows + 1, sizeof *starts, error);
   if (!som_team_agree(starts != NULL, error) || !starts)
     return false;
-  for (int64_t row = 0; team->rank == 0 && row <= rows; row++)
+  for (int64_t row = 0; own->row_starts && row <= rows; row++)
     starts[row] = own->row_starts[row];
   MPI_Bcast(starts + 1, (int)rows, MPI_INT64_T, 0, MPI_COMM_WORLD);
   if (starts[rows] > INT_MAX)
