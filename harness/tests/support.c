@@ -179,3 +179,9 @@ json_t *params_from(const variant *chosen, const char *settings) {
     fail_test("%s: %s", settings, error->message);
   return params;
 }
+
+void write_one_core(void) {
+  write_file("one-core",
+             "#!/bin/sh\nexec taskset -c \"$(sed -n "
+             "'s/^Cpus_allowed_list:[^0-9]*\\([0-9]*\\).*/\\1/p' /proc/self/status)\" \"$@\"\n");
+}

@@ -29,6 +29,8 @@ const char *in_build(const char *path);
 const char *in_checkout(const char *path);
 
 void write_file(const char *path, const char *text);
+/* A script, ./one-core, that runs its arguments on a single core. */
+void write_one_core(void);
 const char *read_file(const char *path);
 
 typedef struct {

@@ -116,13 +116,11 @@ static void the_launcher_is_the_users_and_its_count_is_checked(void **state) {
 static void more_ranks_than_cores_are_marked(void **state) {
   (void)state;
   need_mpi();
-  write_file("one-core",
-             "#!/bin/sh\nexec taskset -c \"$(sed -n "
-             "'s/^Cpus_allowed_list:[^0-9]*\\([0-9]*\\).*/\\1/p' /proc/self/status)\" \"$@\"\n");
-  write_file("e.yaml",
-             "dataset: iris\nsom: {epochs: 2}\nrepeats: 1\nvariants: {name: mpi, ranks: [1, 2]}\n");
+  write_one_core();
+  write_file("e.yaml", "dataset: iris\nsom: {epochs: 2}\nrepeats: 1\nvariants: {name: mpi, engine: "
+                       "serial, ranks: [1, 2]}\n");
   finished result = sombench("SOMBENCH_WRAPPER=./one-core run e.yaml --out out");
-  assert_contains(result.out, "o: more ranks than cores");
+  assert_contains(result.out, "o: more ranks or threads than cores");
   assert_contains(result.out, "Parallel efficiency");
   each_item (cell, cells_in("out")) {
     assert_int_equal(flag_at(member(cell, "facts"), "oversubscribed"),

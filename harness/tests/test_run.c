@@ -32,7 +32,7 @@ static void a_line_has_its_samples_and_provenance(void **state) {
   assert_true(number_in(member(cell, "samples"), 1) > number_in(member(cell, "train_samples"), 1));
   assert_true(number_in(member(member(cell, "phases"), "bmu"), 0) > 0);
   assert_int_equal(strlen(text_at(member(cell, "provenance"), "sources")), 16);
-  finished trained = sombench("train iris --rows 90 --out map --json");
+  finished trained = sombench("train iris --rows 90 --variant serial --out map --json");
   assert_near(number_or(cell, "qe", NAN),
               number_or(keep_json(json_loads(trained.out, 0, NULL)), "qe", NAN), 1e-12);
   assert_int_equal(integer_at(keep_json(json_load_file("out/run.json", 0, NULL)), "format"), 1);

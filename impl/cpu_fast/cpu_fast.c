@@ -58,8 +58,8 @@ static bool create(void **engine, const som_problem *problem, som_facts *facts, 
     offered = (int)som_min(offered, problem->cores);
   self->most_threads = (int)som_max(som_option_integer(problem, "threads", offered), 1);
   facts->oversubscribed = self->most_threads > omp_get_num_procs();
-  snprintf(facts->library, sizeof facts->library, "%s, %d thread%s", self->kernels->name,
-           self->most_threads, self->most_threads > 1 ? "s" : "");
+  snprintf(facts->device, sizeof facts->device, "%d CPU thread%s (%s)", self->most_threads,
+           self->most_threads > 1 ? "s" : "", self->kernels->name);
   self->codebook = som_allocate(self->nodes * self->dims, sizeof *self->codebook, error);
   return self->codebook != NULL;
 }

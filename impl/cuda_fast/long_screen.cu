@@ -14,8 +14,11 @@ constexpr int STAGE_ITEMS = (ROW_PANELS + 1) * PANEL_ITEMS,
 
 using products = float[EIGHTS][BANDS][4];
 
-/* A step's products start from zero and are added in float32, so truncation does not build up. */
-__device__ void multiply_stage(const uint4 *stage, products &sums) {
+/* Over many steps the tensor cores' truncation would build up, so there each step's products start
+ * from zero and are added in float32. */
+constexpr int MOST_CHAINED_STEPS = 32;
+
+template <bool CHAINED> __device__ void multiply_stage(const uint4 *stage, products &sums) {
   int lane = lane_index(), first_row = (int)threadIdx.x / WARP * 8 * ROWS;
   uint4 rows[BANDS][2];
 #pragma unroll
@@ -31,10 +34,10 @@ __device__ void multiply_stage(const uint4 *stage, products &sums) {
 #pragma unroll
     for (int band = 0; band < BANDS; band++) {
       float part[4] = {};
-      multiply(part, rows[band][0], make_uint2(node.x, node.y));
-      multiply(part, rows[band][1], make_uint2(node.z, node.w));
+      multiply(CHAINED ? sums[eight][band] : part, rows[band][0], make_uint2(node.x, node.y));
+      multiply(CHAINED ? sums[eight][band] : part, rows[band][1], make_uint2(node.z, node.w));
 #pragma unroll
-      for (int index = 0; index < 4; index++)
+      for (int index = 0; !CHAINED && index < 4; index++)
         sums[eight][band][index] += part[index];
     }
   }
@@ -49,7 +52,8 @@ __device__ float &score_of(products &sums, int row, int bit) {
 __device__ void bound_scores(const fast_view &view, int steps, const float2 *node_sizes,
                              const float2 (&sizes)[ROWS], products &sums, float (&uppers)[ROWS]) {
   float rounding = ((float)view.dims / 128 + 16) * 0x1p-23F, slopes[ROWS], floors[ROWS];
-  float product = NODE_ROUNDING + 2 * TENSOR_STEP_ERROR + (float)steps * 0x1p-24F + rounding;
+  float chain = 2 * (float)(steps <= MOST_CHAINED_STEPS ? steps : 1);
+  float product = NODE_ROUNDING + chain * TENSOR_STEP_ERROR + (float)steps * 0x1p-24F + rounding;
 #pragma unroll
   for (int row = 0; row < ROWS; row++) {
     float size = sqrtf(sizes[row].x) + sizes[row].y;
@@ -74,24 +78,25 @@ __device__ void bound_scores(const fast_view &view, int steps, const float2 *nod
 }
 
 /* `earlier` are the row's bounds from the panels before. Returns whether it is in doubt. */
-template <bool PANELS>
 __device__ bool judge_row(const fast_view &view, const fast_halves &halves, int panel,
                           int64_t index, products &sums, int row, float upper, float2 earlier) {
   upper = fminf(upper, earlier.y);
   unsigned bits = 0;
-  float lower = INFINITY;
 #pragma unroll
-  for (int bit = 0; bit < 2 * EIGHTS; bit++) {
-    bits |= score_of(sums, row, bit) <= upper ? 1U << bit : 0;
-    lower = PANELS ? fminf(lower, score_of(sums, row, bit)) : lower;
-  }
+  for (int bit = 0; bit < 2 * EIGHTS; bit++)
+    if (score_of(sums, row, bit) <= upper)
+      bits |= 1U << bit;
   bool stands = panel > 0 && earlier.x <= upper, real = index < view.rows;
   int count = quad_sum(__popc(bits)), quarter = lane_index() % 4;
   int node = quad_sum(bits ? candidate_node(quarter, __ffs((int)bits) - 1) : 0);
   bool doubt = real && count + stands > 1;
-  if (PANELS)
-    halves.bounds[index] =
-        make_float2(fminf(quad_least(lower), stands ? earlier.x : INFINITY), upper);
+  if (view.nodes > PANEL) {
+    float lower = stands ? earlier.x : INFINITY;
+#pragma unroll
+    for (int bit = 0; bit < 2 * EIGHTS; bit++)
+      lower = fminf(lower, score_of(sums, row, bit));
+    halves.bounds[index] = make_float2(quad_least(lower), upper);
+  }
   if (doubt)
     reinterpret_cast<unsigned *>(halves.candidates + index)[quarter] = bits;
   if (real && !stands && quarter == 0)
@@ -152,7 +157,7 @@ struct fetcher {
   }
 };
 
-template <bool PANELS>
+template <bool CHAINED>
 __global__ void __launch_bounds__(SCREEN_THREADS, 1)
     screen(const __grid_constant__ fast_view view, const __grid_constant__ fast_halves halves,
            int panel, int stages) {
@@ -183,22 +188,22 @@ __global__ void __launch_bounds__(SCREEN_THREADS, 1)
 #pragma unroll
     for (int row = 0; row < ROWS; row++) {
       sizes[row] = halves.row_sizes[first_row + 8 * row];
-      earlier[row] = PANELS && panel > 0 ? halves.bounds[first_row + 8 * row]
-                                         : make_float2(INFINITY, INFINITY);
+      earlier[row] =
+          panel > 0 ? halves.bounds[first_row + 8 * row] : make_float2(INFINITY, INFINITY);
     }
     products sums = {};
     for (int step = 0; step < halves.steps; step++, stage = (stage + 1) & (stages - 1)) {
       ahead.wait();
       ahead.fetch();
-      multiply_stage(ring + stage * STAGE_ITEMS, sums);
+      multiply_stage<CHAINED>(ring + stage * STAGE_ITEMS, sums);
     }
     float uppers[ROWS];
     bound_scores(view, halves.steps, node_sizes, sizes, sums, uppers);
     bool doubt = false;
 #pragma unroll
     for (int row = 0; row < ROWS; row++)
-      doubt |= judge_row<PANELS>(view, halves, panel, first_row + 8 * row, sums, row, uppers[row],
-                                 earlier[row]) &&
+      doubt |= judge_row(view, halves, panel, first_row + 8 * row, sums, row, uppers[row],
+                         earlier[row]) &&
                lane_index() % 4 == row;
     list_doubts(halves, panel, first_row, doubt);
   }
@@ -210,7 +215,7 @@ int stages_for(const cuda_fast *self) {
 }
 
 auto kernel_for(const cuda_fast *self) {
-  return self->view.nodes > PANEL ? screen<true> : screen<false>;
+  return self->halves.steps <= MOST_CHAINED_STEPS ? screen<true> : screen<false>;
 }
 
 } // namespace
