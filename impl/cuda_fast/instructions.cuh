@@ -3,7 +3,6 @@
 #define SOM_CUDA_FAST_INSTRUCTIONS_CUH
 
 #include <cuda_fp16.h>
-#include <cuda_pipeline_primitives.h>
 
 /* sums += A B on the tensor cores, for a warp's 16 x 16 A and 16 x 8 B of float16 pairs. Lane
  * 4g + q holds two pairs of node g, and the same two of rows g and g + 8 in turn. It gets nodes 2q

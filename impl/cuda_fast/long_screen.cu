@@ -3,6 +3,7 @@
  * memory. Each score has an error bound from the measured rounding of its row and node, and only a
  * row's leader leaves the chip, unless the bounds leave it in doubt. */
 #include "impl/cuda_fast/halves.cuh"
+#include "impl/cuda_fast/ring.cuh"
 
 namespace {
 
@@ -11,6 +12,8 @@ constexpr int BANDS = 2, ROWS = 2 * BANDS, BLOCK_ROWS = ROW_PANELS * PANEL;
 constexpr int SCREEN_THREADS = BLOCK_ROWS / (16 * BANDS) * WARP, EIGHTS = PANEL / 8;
 constexpr int STAGE_ITEMS = (ROW_PANELS + 1) * PANEL_ITEMS,
               STAGE_BYTES = STAGE_ITEMS * sizeof(uint4);
+
+constexpr int OTHER_SHARED_BYTES = 2 << 10;
 
 using products = float[EIGHTS][BANDS][4];
 
@@ -118,70 +121,50 @@ __device__ void list_doubts(const fast_halves &halves, int panel, int64_t first_
 /* Copies the steps of this block's rows, and of the nodes, into the ring in the order of their use.
  */
 struct fetcher {
-  const uint4 *rows, *nodes; /* this thread's next items */
-  uint4 *ring;
-  int steps, stages, node_items;
-  int64_t blocks_left;
-  int step = 0, stage = 0;
+  const uint4 *rows, *nodes;
+  int steps, node_items;
+  int blocks_left, step = 0;
 
-  __device__ void fetch() {
-    uint4 *to = ring + stage * STAGE_ITEMS;
-#pragma unroll
-    for (int item = 0; item < PANEL_ITEMS; item += SCREEN_THREADS) {
+  __device__ void fetch(ring &stages) {
+    uint4 *to = dynamic_shared<uint4>() + stages.stage_to_fill() * STAGE_ITEMS;
+    if (blocks_left > 0) {
 #pragma unroll
       for (int part = 0; part < ROW_PANELS; part++)
-        if (blocks_left > 0)
-          __pipeline_memcpy_async(to + part * PANEL_ITEMS + item,
-                                  rows + (int64_t)part * steps * PANEL_ITEMS + item, sizeof(uint4));
-      if (blocks_left > 0 && item + (int)threadIdx.x < node_items)
-        __pipeline_memcpy_async(to + ROW_PANELS * PANEL_ITEMS + item, nodes + item, sizeof(uint4));
+        stages.copy<SCREEN_THREADS>(to + part * PANEL_ITEMS,
+                                    rows + (int64_t)(part * steps + step) * PANEL_ITEMS,
+                                    PANEL_ITEMS);
+      stages.copy<SCREEN_THREADS>(to + ROW_PANELS * PANEL_ITEMS,
+                                  nodes + (int64_t)step * PANEL_ITEMS, node_items);
     }
-    __pipeline_commit();
-    rows += PANEL_ITEMS, nodes += PANEL_ITEMS;
-    stage = (stage + 1) & (stages - 1);
-    if (++step < steps)
-      return;
-    rows += ((int64_t)gridDim.x * ROW_PANELS - 1) * steps * PANEL_ITEMS,
-        nodes -= (int64_t)steps * PANEL_ITEMS;
-    step = 0, blocks_left -= gridDim.x;
-  }
-
-  /* Until the oldest stage has arrived. */
-  __device__ void wait() const {
-    __pipeline_wait_prior(6);
-    if (stages <= 4)
-      __pipeline_wait_prior(2);
-    if (stages <= 2)
-      __pipeline_wait_prior(0);
-    __syncthreads();
+    stages.commit();
+    if (++step == steps)
+      step = 0, blocks_left -= (int)gridDim.x,
+      rows += (int64_t)gridDim.x * ROW_PANELS * steps * PANEL_ITEMS;
   }
 };
 
 template <bool CHAINED>
 __global__ void __launch_bounds__(SCREEN_THREADS, 1)
     screen(const __grid_constant__ fast_view view, const __grid_constant__ fast_halves halves,
-           int panel, int stages) {
-  auto *ring = dynamic_shared<uint4>();
+           int panel, int stage_count) {
+  auto *items = dynamic_shared<uint4>();
   __shared__ float2 node_sizes[PANEL];
   int node_items = 4 * min(PANEL, view.nodes - panel * PANEL);
-  for (int stage = 0; stage < stages; stage++)
+  for (int stage = 0; stage < stage_count; stage++)
     for (int item = node_items + (int)threadIdx.x; item < PANEL_ITEMS; item += SCREEN_THREADS)
-      ring[stage * STAGE_ITEMS + ROW_PANELS * PANEL_ITEMS + item] = make_uint4(0, 0, 0, 0);
+      items[stage * STAGE_ITEMS + ROW_PANELS * PANEL_ITEMS + item] = make_uint4(0, 0, 0, 0);
+  ring stages = {stage_count};
+  stages.open();
   follow_previous_kernel();
   int64_t row_blocks = parts(view.rows, BLOCK_ROWS),
           panel_items = (int64_t)halves.steps * PANEL_ITEMS;
-  fetcher ahead = {halves.rows + blockIdx.x * ROW_PANELS * panel_items + threadIdx.x,
-                   halves.nodes + panel * panel_items + threadIdx.x,
-                   ring + threadIdx.x,
-                   halves.steps,
-                   stages,
-                   node_items,
-                   row_blocks - blockIdx.x};
-  for (int stage = 1; stage < stages; stage++)
-    ahead.fetch();
+  fetcher ahead = {halves.rows + blockIdx.x * ROW_PANELS * panel_items,
+                   halves.nodes + panel * panel_items, halves.steps, node_items,
+                   (int)(row_blocks - blockIdx.x)};
+  for (int stage = 1; stage < stage_count; stage++)
+    ahead.fetch(stages);
   if (threadIdx.x < PANEL)
     node_sizes[threadIdx.x] = halves.node_sizes[panel * PANEL + threadIdx.x];
-  int stage = 0;
   for (int64_t row_block = blockIdx.x; row_block < row_blocks; row_block += gridDim.x) {
     int64_t first_row = row_block * BLOCK_ROWS + threadIdx.x / WARP * 8 * ROWS + lane_index() / 4;
     float2 sizes[ROWS], earlier[ROWS];
@@ -192,10 +175,10 @@ __global__ void __launch_bounds__(SCREEN_THREADS, 1)
           panel > 0 ? halves.bounds[first_row + 8 * row] : make_float2(INFINITY, INFINITY);
     }
     products sums = {};
-    for (int step = 0; step < halves.steps; step++, stage = (stage + 1) & (stages - 1)) {
-      ahead.wait();
-      ahead.fetch();
-      multiply_stage<CHAINED>(ring + stage * STAGE_ITEMS, sums);
+    for (int step = 0; step < halves.steps; step++) {
+      int stage = stages.take();
+      ahead.fetch(stages);
+      multiply_stage<CHAINED>(items + stage * STAGE_ITEMS, sums);
     }
     float uppers[ROWS];
     bound_scores(view, halves.steps, node_sizes, sizes, sums, uppers);
@@ -210,7 +193,7 @@ __global__ void __launch_bounds__(SCREEN_THREADS, 1)
 }
 
 int stages_for(const cuda_fast *self) {
-  int room = (self->shared_bytes - PANEL * (int)sizeof(float2)) / STAGE_BYTES;
+  int room = (self->shared_bytes - OTHER_SHARED_BYTES) / STAGE_BYTES;
   return room >= 8 ? 8 : room >= 4 ? 4 : 2;
 }
 
