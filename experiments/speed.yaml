@@ -34,8 +34,7 @@ claims:
   - {text: cpu-fast's speedup over Somoclu's sparse kernel, group: cpu-wide, ratio: [somoclu, cpu-fast], of: train_seconds, at_least: 20}
   - {text: cpu-fast's speedup over k-means, group: cpu, ratio: [sklearn-lloyd, cpu-fast], of: train_seconds, at_least: 1,
      at: {label: [tall, text, pixels, bank]}}
-  - {text: cpu-fast's speedup over k-means, group: cpu, ratio: [sklearn-lloyd, cpu-fast], of: train_seconds, at_least: 5,
-     at: {label: bigmap}}
+  - {text: cpu-fast's speedup over k-means, group: cpu-bigmap, ratio: [sklearn-lloyd, cpu-fast], of: train_seconds, at_least: 5}
   - {text: cpu-fast's speedup over k-means, group: cpu, ratio: [sklearn-lloyd, cpu-fast], of: train_seconds, at_least: 0.8,
      at: {label: noise}}
   - {text: cpu-fast's time at ten times the rows, group: cpu-rows, series: cpu-fast, of: train_seconds, at_most: 11,
@@ -124,7 +123,7 @@ groups:
         - {label: pixels, dataset: blobs, rows: 120000, dims: 34, map: 30x30, epochs: 10}
         - {label: noise, dataset: uniform, rows: 50000, dims: 64, map: 50x50, epochs: 10}
         - {label: tall, dataset: blobs, rows: 100000, dims: 64, map: 50x50, epochs: 50}
-        - {label: bigmap, dataset: blobs, rows: 100000, dims: 16, map: 300x300, epochs: 20}
+        - {label: bigmap, dataset: blobs, rows: 20000, dims: 16, map: 300x300, epochs: 20}
         - {label: text, dataset: blobs, rows: 400000, dims: 200, map: 10x10, radius: [3, 1], epochs: 50}
     variants: [cpu-fast, fastersom, somoclu, sklearn-lloyd]
     baseline: fastersom
@@ -139,6 +138,14 @@ groups:
       - {title: Peak memory, show: host_memory, series: cpu-fast}
     figures:
       - {title: Milliseconds an epoch on the CPU, show: epoch_seconds, plot: bars}
+
+  - name: cpu-bigmap
+    title: The large map with as many rows as k-means needs
+    sweep: {tied: {label: bigmap, dataset: blobs, rows: 100000, dims: 16, map: 300x300, epochs: 20}}
+    variants: [cpu-fast, sklearn-lloyd]
+    baseline: sklearn-lloyd
+    quick: {sweep: {tied: {label: bigmap, dataset: blobs, rows: 12000, dims: 16, map: 100x100, epochs: 10}}}
+    tables: {title: 100000 rows on 300x300, down: series, show: [epoch_seconds, train_speedup]}
 
   - name: cpu-wide
     title: Wide, sparse data on the CPU
