@@ -1,5 +1,6 @@
 #include "harness/run/process.h"
 
+#include "harness/run/settle.h"
 #include "impl/core/support.h"
 
 #include <errno.h>
@@ -168,6 +169,11 @@ static outcome await_reply(process *self, double timeout, json_t **reply, GError
 
 outcome process_ask(process *self, const json_t *job, double timeout, json_t **reply,
                     GError **error) {
+  static GPid last_asked;
+  if (last_asked && last_asked != self->pid)
+    settle(last_asked);
+  settle(getpid());
+  last_asked = self->pid;
   /* A worker that cannot be written to has died, which the wait finds out. */
   char *line = json_dumps(job, JSON_COMPACT);
   dprintf(self->jobs, "%s\n", line);
