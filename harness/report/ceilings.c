@@ -63,7 +63,8 @@ table *ceilings_table(const json_t *machines) {
   for (size_t index = 0; index < G_N_ELEMENTS(columns); index++)
     table_add_column(result, "measured", columns[index][1], true);
   each_item (machine, machines) {
-    if (!member(machine, "ceilings"))
+    if (!member(machine, "ceilings") ||
+        find_item(machines, "gpu", text_at(machine, "gpu")) != machine)
       continue;
     table_add_text(result, text_at(machine, "name"));
     for (size_t index = 0; index < G_N_ELEMENTS(columns); index++) {

@@ -174,7 +174,9 @@ static void add_claim(table *result, const json_t *experiment, const json_t *cla
 
 table *claims_table(const results *all) {
   g_autoptr(table) result = table_new("claims", "Claims");
-  bool several = json_array_size(all->machines) > 1;
+  bool several = false;
+  each_item (experiment, all->experiments)
+    several = several || groups_need_names(experiment, all->machines);
   static const char *const headings[] = {"source", "claim",   "machine", "published",
                                          "here",   "verdict", "basis"};
   for (size_t index = 0; index < G_N_ELEMENTS(headings); index++)
@@ -182,10 +184,13 @@ table *claims_table(const results *all) {
       table_add_column(result, "", headings[index], index == 3 || index == 4);
   each_item (experiment, all->experiments)
     each_item (claim, member(experiment, "claims"))
-      each_item (group, member(claim, "group"))
-        each_item (machine, all->machines)
+      each_item (group, member(claim, "group")) {
+        g_autoptr(json_t) present = machines_in(
+            find_item(member(experiment, "groups"), "name", text_in(group)), all->machines);
+        each_item (machine, present)
           if (!claim_is_target(claim))
             add_claim(result, experiment, claim, group, machine, several);
+      }
   if (result->cells->len == 0)
     return NULL;
   table_add_note(

@@ -13,6 +13,7 @@ typedef struct {
   const results *all;
   char *figures;
   json_t *ids;
+  const json_t *machines; /* that ran the current group */
 } composer;
 
 /* Names that differ only in punctuation must not share a file. */
@@ -31,7 +32,7 @@ static char *fresh_id(composer *self, const json_t *experiment, const json_t *gr
 static table *map_figure(const composer *self, const char *id, const json_t *group,
                          const json_t *view) {
   g_autoptr(table) caption = table_new(id, text_or(view, "title", "Nodes over the data"));
-  g_autoptr(GArray) columns = view_columns(group, view, self->all->machines);
+  g_autoptr(GArray) columns = view_columns(group, view, self->machines);
   g_autoptr(json_t) drawings = json_array();
   each_item (point, member(group, "points"))
     for (guint index = 0; point_matches(point, member(view, "at")) && index < columns->len;
@@ -43,7 +44,7 @@ static table *map_figure(const composer *self, const char *id, const json_t *gro
       json_t *drawing = json_copy(member(line, "drawing"));
       json_object_set_new(drawing, "title",
                           json_sprintf("%s: %s",
-                                       json_array_size(self->all->machines) > 1
+                                       machines_need_names(self->machines)
                                            ? text_at(of.machine, "name")
                                            : text_at(point, "name"),
                                        text_at(of.series, "label")));
@@ -62,7 +63,7 @@ static table *drawn_figure(const composer *self, const char *id, const json_t *g
                            const json_t *view) {
   if (text_is(view, "plot", "nodes"))
     return map_figure(self, id, group, view);
-  g_autoptr(table) numbers = view_table(id, group, view, self->all->machines);
+  g_autoptr(table) numbers = view_table(id, group, view, self->machines);
   if (!numbers || !plot_table(numbers, text_at(view, "plot"), self->figures))
     return NULL;
   return g_steal_pointer(&numbers);
@@ -71,11 +72,11 @@ static table *drawn_figure(const composer *self, const char *id, const json_t *g
 static void add_views(composer *self, const json_t *experiment, const json_t *group,
                       block_kind kind) {
   g_autoptr(json_t) views =
-      group_views(group, kind == BLOCK_TABLE ? "tables" : "figures", self->all->machines);
+      group_views(group, kind == BLOCK_TABLE ? "tables" : "figures", self->machines);
   each_item (view, views) {
     g_autofree char *id =
         fresh_id(self, experiment, group, kind == BLOCK_TABLE ? "table" : "figure");
-    table *made = kind == BLOCK_TABLE ? view_table(id, group, view, self->all->machines)
+    table *made = kind == BLOCK_TABLE ? view_table(id, group, view, self->machines)
                                       : drawn_figure(self, id, group, view);
     if (made)
       page_add_table(self->page, kind, made);
@@ -107,7 +108,7 @@ static void add_column_notes(const composer *self, const json_t *group, const js
       each_item (key, member(member(point, "cells"), text_at(series, "label")))
         note_line(notes, member(member(machine, "cells"), json_string_value(key)),
                   text_at(series, "label"), text_at(point, "name"));
-  bool several = json_array_size(self->all->machines) > 1;
+  bool several = machines_need_names(self->machines);
   each_member (note, labels, notes) {
     g_autofree char *listed = join_texts(labels, ", ");
     page_add_text(self->page, BLOCK_ITEM, 0, "%s%s%s: %s", several ? text_at(machine, "name") : "",
@@ -129,7 +130,13 @@ static void add_group(composer *self, const json_t *experiment, const json_t *gr
                   "Projections assume %g us and %g GB/s between ranks, and %g GB/s within one.",
                   1e6 * number_or(network, "latency", 0), 1e-9 * number_or(network, "bandwidth", 0),
                   1e-9 * number_or(network, "host_bandwidth", number_or(network, "bandwidth", 0)));
-  each_item (machine, self->all->machines)
+  g_autoptr(json_t) present = machines_in(group, self->all->machines);
+  self->machines = present;
+  if (json_array_size(present) < json_array_size(self->all->machines))
+    each_item (machine, present)
+      page_add_text(self->page, BLOCK_ITEM, 0, "run on %s%s%s", text_at(machine, "gpu"),
+                    *text_at(machine, "gpu") ? " with " : "", text_at(machine, "cpu"));
+  each_item (machine, present)
     add_column_notes(self, group, machine);
   add_views(self, experiment, group, BLOCK_TABLE);
   add_views(self, experiment, group, BLOCK_FIGURE);
@@ -162,7 +169,7 @@ static void add_experiment(composer *self, const json_t *experiment) {
 GArray *compose_page(const results *all, const char *folder) {
   g_autofree char *figures = g_build_filename(folder, "figures", NULL);
   g_autoptr(json_t) ids = json_object();
-  composer self = {page_new(), all, figures, ids};
+  composer self = {page_new(), all, figures, ids, NULL};
   g_autoptr(GString) names = g_string_new("");
   each_item (machine, all->machines)
     append_item(names, " and ", text_at(machine, "name"));

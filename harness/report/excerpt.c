@@ -64,9 +64,10 @@ static table *requested_table(const document *request, results *all, GError **er
     return claims_table(member(keys, "experiment") ? &(results){alone, all->machines} : all);
   }
   const json_t *group = named_item(request, "group", member(experiment, "groups"), error);
-  return group && check_view_names(request, group, keys, error)
-             ? view_table("excerpt", group, keys, all->machines)
-             : NULL;
+  if (!group || !check_view_names(request, group, keys, error))
+    return NULL;
+  g_autoptr(json_t) machines = machines_in(group, all->machines);
+  return view_table("excerpt", group, keys, machines);
 }
 
 static bool draw_figure(const document *request, const table *numbers, GError **error) {

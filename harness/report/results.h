@@ -12,6 +12,12 @@ typedef struct {
 
 results *results_read(char **folders, GError **error);
 void results_free(results *self);
+/* The machines that have any of a group's cells, or all of them if none has. */
+json_t *machines_in(const json_t *group, const json_t *machines);
+/* Whether a table of these machines has to say which is which. */
+bool machines_need_names(const json_t *machines);
+/* Likewise for a table that has rows for each group of an experiment. */
+bool groups_need_names(const json_t *experiment, const json_t *machines);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(results, results_free)
 
 #endif

@@ -84,20 +84,22 @@ static void add_target(const target *self) {
 table *targets_table(const json_t *experiment, const json_t *machines) {
   g_autofree char *id = g_strdup_printf("%.40s-targets", text_at(experiment, "name"));
   g_autoptr(table) result = table_new(id, "Targets");
-  bool several = json_array_size(machines) > 1;
+  bool several = groups_need_names(experiment, machines);
   static const char *const headings[] = {"target", "machine", "at",  "goal",
                                          "here",   "verdict", "data"};
   for (size_t index = 0; index < G_N_ELEMENTS(headings); index++)
     if (several || strcmp(headings[index], "machine") != 0)
       table_add_column(result, "", headings[index], strcmp(headings[index], "here") == 0);
   each_item (claim, member(experiment, "claims"))
-    each_item (name, member(claim, "group"))
-      each_item (machine, machines) {
-        const json_t *group = find_item(member(experiment, "groups"), "name", text_in(name));
+    each_item (name, member(claim, "group")) {
+      const json_t *group = find_item(member(experiment, "groups"), "name", text_in(name));
+      g_autoptr(json_t) present = machines_in(group, machines);
+      each_item (machine, present) {
         column beside = {COLUMN_MEASURED, group, NULL, machine, NULL};
         if (claim_is_target(claim) && strstr(text_at(machine, "name"), text_at(claim, "machine")))
           add_target(&(target){result, experiment, claim, beside, several});
       }
+    }
   if (result->cells->len == 0)
     return NULL;
   table_explain(result);

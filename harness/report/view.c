@@ -2,6 +2,7 @@
 
 #include "harness/experiment/sweep.h"
 #include "harness/report/format.h"
+#include "harness/report/results.h"
 
 /* A table's two directions each run over some of: points, columns and metrics. */
 typedef struct {
@@ -60,7 +61,7 @@ static char *column_kind_name(const layout *self, const column *of) {
   static const char *const names[] = {"published", "reference", "measured", "projected"};
   const char *name = of->kind == COLUMN_MEASURED && is_all_extrapolated(self, of) ? "extrapolated"
                                                                                   : names[of->kind];
-  return of->machine && json_array_size(self->machines) > 1
+  return of->machine && machines_need_names(self->machines)
              ? g_strdup_printf("%s on %s", name, text_at(of->machine, "name"))
              : g_strdup(name);
 }

@@ -185,6 +185,23 @@ static void machines_are_compared_with_each_other_and_their_ceilings(void **stat
   assert_contains(report, "it differs from Old in: driver.");
 }
 
+static void on_two_hosts(json_t *line) {
+  set_text(member(line, "provenance"), "gpu", "Card");
+  set_text(member(line, "provenance"), "cpu", text_is(line, "variant", "serial") ? "A" : "B");
+}
+
+static void a_group_shows_only_the_hosts_that_ran_it(void **state) {
+  (void)state;
+  make_folder_of(
+      "both", "dataset: iris\ngroups: [{name: a, variants: serial}, {name: b, variants: cublas}]\n",
+      on_two_hosts);
+  assert_exit(sombench("report both --out out"), 0);
+  const char *report = read_file("out/report.md");
+  assert_contains(report, "run on Card with B");
+  assert_contains(report, "| cublas (measured) |");
+  assert_lacks(report, "not run yet");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       scratch_test(welch_matches_scipy),
@@ -193,6 +210,7 @@ int main(void) {
       scratch_test(verdicts_and_exit_codes),
       scratch_test(other_hardware_is_refused_by_name),
       scratch_test(files_for_ci),
+      scratch_test(a_group_shows_only_the_hosts_that_ran_it),
       scratch_test(the_gate_builds_both_trees_and_changes_neither),
       scratch_test(machines_are_compared_with_each_other_and_their_ceilings)};
   return cmocka_run_group_tests_name("compare", tests, NULL, NULL) != 0;
