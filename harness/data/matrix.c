@@ -103,6 +103,10 @@ matrix *matrix_corner(const som_data *source, int64_t rows, int64_t dims, bool d
   int64_t entries = 0;
   for (int64_t index = 0; self && index < rows; index++) {
     som_row row = som_data_row(source, index);
+    if (!source->row_starts) {
+      memcpy(self->values + index * dims, row.values, MIN(dims, row.count) * sizeof(float));
+      continue;
+    }
     for (int64_t entry = 0; entry < row.count && som_row_column(row, entry) < dims; entry++) {
       if (sparse)
         self->columns[entries] = (int32_t)som_row_column(row, entry);

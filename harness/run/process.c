@@ -167,12 +167,16 @@ static outcome await_reply(process *self, double timeout, json_t **reply, GError
   return OUTCOME_OK;
 }
 
-outcome process_ask(process *self, const json_t *job, double timeout, json_t **reply,
-                    GError **error) {
-  static GPid last_asked;
+static GPid last_asked;
+
+void process_await_quiet(const process *self) {
   if (last_asked && last_asked != self->pid)
     settle(last_asked);
   settle(getpid());
+}
+
+outcome process_ask(process *self, const json_t *job, double timeout, json_t **reply,
+                    GError **error) {
   last_asked = self->pid;
   /* A worker that cannot be written to has died, which the wait finds out. */
   char *line = json_dumps(job, JSON_COMPACT);

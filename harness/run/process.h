@@ -23,6 +23,9 @@ bool process_must_stop(void);
 /* A launcher is given SIGTERM if the harness is killed, so that it can stop its ranks. */
 process *process_start(char **arguments, bool is_launcher, GError **error);
 
+/* Before a timed job: lets the threads of the last worker asked, and our own, stop spinning. */
+void process_await_quiet(const process *self);
+
 /* Sets `reply` on OUTCOME_OK, and `error` otherwise. After FAILED, TIMEOUT or STOPPED the process
  * is gone, and can only be freed. */
 outcome process_ask(process *self, const json_t *job, double timeout, json_t **reply,

@@ -93,8 +93,10 @@ static bool judge(const training *self, run_request request, run_result *result,
     return false;
   som_data data = self->data->matrix->data;
   data.rows = request.rows;
+  g_auto(column_summary) columns = request.probes ? column_summary_new(&data) : (column_summary){0};
   step_rules rules = {.config = &self->config,
                       .data = &data,
+                      .columns = &columns,
                       .by_products = self->engine->by_products && !self->config.manhattan,
                       .centred = self->engine->centred && !result->sparse,
                       .seed = self->seed};

@@ -157,6 +157,7 @@ static void record_peaks(json_t *line, const json_t *reply) {
 
 outcome trial_repeat(trial *self, GError **error) {
   g_auto(run_result) result = {0};
+  process_await_quiet(self->subject->worker);
   outcome ran = training_run(self->subject, self->sizes.timed, &result, error);
   if (ran != OUTCOME_OK)
     return ran;
@@ -187,6 +188,7 @@ outcome trial_profile(trial *self, GError **error) {
     return OUTCOME_OK;
   g_auto(run_result) result = {0};
   for (int run = 0; run < self->sizes.profile_runs; run++) {
+    process_await_quiet(self->subject->worker);
     outcome ran = training_run(self->subject, self->sizes.profile, &result, error);
     if (ran != OUTCOME_OK)
       return ran;

@@ -74,7 +74,9 @@ static void products_get_their_wider_bound_and_the_miss_is_counted(void **state)
   static const int32_t bmus[] = {1};
   som_config config = {
       .grid = {2, 1}, .bubble = true, .width = 1, .radius = {0.5, 0.5}, .epochs = 1, .stimuli = 1};
-  step_rules rules = {.config = &config, .data = &(som_data){.rows = 1, .dims = 1, .values = row}};
+  som_data data = {.rows = 1, .dims = 1, .values = row};
+  g_auto(column_summary) columns = column_summary_new(&data);
+  step_rules rules = {.config = &config, .data = &data, .columns = &columns};
   step_probe probe = {0, before, after, bmus};
   step_findings findings = {0};
   assert_false(check_step(&rules, &probe, &findings, NULL));
@@ -97,9 +99,9 @@ static void the_centred_bound_is_taken_about_the_mean(void **state) {
       .grid = {2, 1}, .bubble = true, .width = 1, .radius = {0.5, 0.5}, .epochs = 1, .stimuli = 1};
   for (int far = 0; far < 2; far++) {
     const float rows[] = {1000, far ? -1000 : 999}, after[] = {rows[1], rows[0]};
-    step_rules rules = {.config = &config,
-                        .data = &(som_data){.rows = 2, .dims = 1, .values = rows},
-                        .by_products = true};
+    som_data data = {.rows = 2, .dims = 1, .values = rows};
+    g_auto(column_summary) columns = column_summary_new(&data);
+    step_rules rules = {.config = &config, .data = &data, .columns = &columns, .by_products = true};
     step_probe probe = {0, before, after, bmus};
     step_findings findings = {0};
     assert_true(check_step(&rules, &probe, &findings, NULL));

@@ -1,6 +1,5 @@
 #include "harness/verify/step.h"
 
-#include "harness/verify/columns.h"
 #include "harness/verify/oracle.h"
 #include "impl/core/data.h"
 
@@ -17,11 +16,14 @@ typedef struct {
   const step_probe *probe;
   oracle_step step;
   int64_t nodes, dims;
-  const column_summary *columns;
 } check;
 
 bool check_finite(const float *codebook, int64_t nodes, int64_t dims, GError **error) {
+  int finite = 1;
+#pragma omp simd reduction(& : finite)
   for (int64_t index = 0; index < nodes * dims; index++)
+    finite &= isfinite(codebook[index]) != 0;
+  for (int64_t index = 0; !finite && index < nodes * dims; index++)
     if (!isfinite(codebook[index]))
       return fail(error, "the codebook is not finite: node %" PRId64 ", column %" PRId64 " is %s",
                   index / dims, index % dims, isnan(codebook[index]) ? "NaN" : "infinite");
@@ -37,7 +39,7 @@ static int64_t row_at(const check *self, int64_t position) {
 static double size_about_mean(const check *self, const float *values) {
   double size = 0;
   for (int64_t column = 0; column < self->dims; column++) {
-    double difference = values[column] - self->columns->means[column];
+    double difference = values[column] - self->rules->columns->means[column];
     size += difference * difference;
   }
   return size;
@@ -147,10 +149,11 @@ static void expect_online(const check *self, int64_t node, double *expected) {
 
 /* An online step blends the old weights in, so they count towards a column's magnitude. */
 static float *column_magnitudes(const check *self) {
-  float *largest = g_memdup2(self->columns->magnitudes, self->dims * sizeof *largest);
-  for (int64_t index = 0; self->rules->config->online && index < self->nodes * self->dims; index++)
-    largest[index % self->dims] =
-        fmaxf(largest[index % self->dims], fabsf(self->probe->before[index]));
+  float *largest = g_memdup2(self->rules->columns->magnitudes, self->dims * sizeof *largest);
+  for (int64_t node = 0; self->rules->config->online && node < self->nodes; node++)
+    for (int64_t column = 0; column < self->dims; column++)
+      largest[column] =
+          MAX(largest[column], fabsf(self->probe->before[node * self->dims + column]));
   return largest;
 }
 
@@ -199,13 +202,8 @@ static bool check_update(const check *self, step_findings *findings, GError **er
 
 bool check_step(const step_rules *rules, const step_probe *probe, step_findings *findings,
                 GError **error) {
-  g_auto(column_summary) columns = column_summary_new(rules->data);
-  check self = {rules,
-                probe,
-                oracle_schedule(rules->config, rules->data->rows, probe->index),
-                (int64_t)rules->config->grid.width * rules->config->grid.height,
-                rules->data->dims,
-                &columns};
+  check self = {rules, probe, oracle_schedule(rules->config, rules->data->rows, probe->index),
+                (int64_t)rules->config->grid.width * rules->config->grid.height, rules->data->dims};
   bool ok = check_finite(probe->before, self.nodes, self.dims, error) &&
             check_finite(probe->after, self.nodes, self.dims, error) &&
             check_bmus(&self, findings, error) && check_update(&self, findings, error);

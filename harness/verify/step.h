@@ -2,12 +2,13 @@
 #ifndef HARNESS_VERIFY_STEP_H
 #define HARNESS_VERIFY_STEP_H
 
-#include "harness/base/base.h"
+#include "harness/verify/columns.h"
 #include "impl/core/schedule.h"
 
 typedef struct {
   const som_config *config;
   const som_data *data;
+  const column_summary *columns; /* of `data` */
   som_order order;
   bool by_products; /* distances come from a matrix product, not from differences */
   bool centred;     /* and that product is of rows and nodes less the data's mean */
