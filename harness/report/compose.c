@@ -34,6 +34,7 @@ static table *map_figure(const composer *self, const char *id, const json_t *gro
   g_autoptr(table) caption = table_new(id, text_or(view, "title", "Nodes over the data"));
   g_autoptr(GArray) columns = view_columns(group, view, self->machines);
   g_autoptr(json_t) drawings = json_array();
+  bool several = machines_need_names(self->machines);
   each_item (point, member(group, "points"))
     for (guint index = 0; point_matches(point, member(view, "at")) && index < columns->len;
          index++) {
@@ -43,10 +44,8 @@ static table *map_figure(const composer *self, const char *id, const json_t *gro
         continue;
       json_t *drawing = json_copy(member(line, "drawing"));
       json_object_set_new(drawing, "title",
-                          json_sprintf("%s: %s",
-                                       machines_need_names(self->machines)
-                                           ? text_at(of.machine, "name")
-                                           : text_at(point, "name"),
+                          json_sprintf("%s%s%s: %s", several ? text_at(of.machine, "name") : "",
+                                       several ? ", " : "", text_at(point, "name"),
                                        text_at(of.series, "label")));
       json_array_append_new(drawings, drawing);
       if (flag_at(line, "unverified"))
