@@ -10,14 +10,14 @@ assumptions:
   - The paper starts from a random codebook. Here it is a random sample of the rows.
   - The small datasets' scaling is not stated. Each column goes to [-1, 1], the closest to Table 2 of twelve scalings tried.
   - Tweets stays unscaled. Scaled to [-1, 1], it lies so far from the origin that float32 products lose most BMUs.
-  - Tweets is stored sparse, and expanded before the clock starts, because the paper's method is dense. The fast variants, which are not the paper's, are timed on both forms.
+  - Tweets is stored sparse, and expanded before the clock starts, because the paper's method is dense. cuda-fast, which is not the paper's, is timed on both forms.
   - The radii and noise of Circles are not given. Ours are 1, 0.5 and sd 0.05, so it counts as a stand-in.
   - Tables 3 and 4 keep the grid and radius of Table 2.
   - The Gaussian is Eq. 3 with the radius as sigma, and has no cut-off.
   - The cublas column keeps its sums on the card. The zero-copy column maps them into host memory, as the paper does for its reduction.
   - The 2, 4 and 8 GPU columns have one rank for each two GPUs, like the paper's hosts. Where the GPUs are missing, they are projected over the paper's InfiniBand.
   - Matlab and Somoclu on a GPU are published figures only. The somoclu column is version 1.7.6's dense kernel on every core, after `make peers`; its hex grid is not quite ours.
-  - The fast variants are never extrapolated, so their longest columns have one timed run, and cpu-fast on dense input is skipped where it would not fit the budget.
+  - The fast variants are never extrapolated, so their longest columns have one timed run. cpu-fast trains on the sparse form only.
 slips:
   - Table 4 gives Matlab 86298.9 s at 10240 columns, about a tenth of what its neighbours imply.
   - The text lists 24560 among the column counts; the table has 2560.
@@ -84,10 +84,10 @@ groups:
       - {name: cublas, over_budget: measure}
       - {name: cuda-fast, over_budget: measure}
       - {name: cpu-fast, over_budget: measure}
-      - somoclu
-    budget: 4
+      - {name: somoclu, budget: 5}
+    budget: 2
     over_budget: skip
-    repeats: 1
+    repeats: 0
     quick:
       som: {epochs: 500}
       budget: 60
@@ -121,7 +121,7 @@ groups:
         - {label: Breast Cancer, dataset: breast-cancer}
       seed: [1, 2, 3, 4, 5, 6, 7, 8]
     variants: [cuda-naive, cublas, cuda-fast, cpu-fast]
-    repeats: 1
+    repeats: 0
     quick: &one-seed-on-the-cpu
       sweep: {seed: [1]}
       variants: [serial, cublas, cuda-fast, cpu-fast]
@@ -142,7 +142,7 @@ groups:
     som: {epochs: 500, cutoff: true, radius: [3, 0.9]}
     sweep: *small-sets
     variants: [cuda-naive, cublas, cuda-fast, cpu-fast]
-    repeats: 1
+    repeats: 0
     quick: *one-seed-on-the-cpu
     reference:
       - {at: {label: Digits}, qe: [2.242, 0.008], te: [0.21, 0.02]}
@@ -163,14 +163,13 @@ groups:
       - cuda-naive
       - &cublas {name: cublas, repeats: 2}
       - &zero-copy {name: cublas, label: zero-copy, zero_copy: true}
-      - &two {name: mpi, label: 2 GPUs, engine: cublas, ranks: 1, gpus_per_rank: 2, share: false, project: true}
-      - &four {name: mpi, label: 4 GPUs, engine: cublas, ranks: 2, gpus_per_rank: 2, share: false, project: true}
-      - &eight {name: mpi, label: 8 GPUs, engine: cublas, ranks: 4, gpus_per_rank: 2, share: false, project: true}
+      - &two {name: mpi, label: 2 GPUs, engine: cublas, ranks: 1, gpus_per_rank: 2, share: false, project: true, budget: 1}
+      - &four {name: mpi, label: 4 GPUs, engine: cublas, ranks: 2, gpus_per_rank: 2, share: false, project: true, budget: 1}
+      - &eight {name: mpi, label: 8 GPUs, engine: cublas, ranks: 4, gpus_per_rank: 2, share: false, project: true, budget: 1}
       - &somoclu {name: somoclu, label: somoclu, form: dense}
       - &gpu-sparse {name: cuda-fast, label: cuda-fast sparse}
       - &gpu-dense {name: cuda-fast, label: cuda-fast dense, form: dense, repeats: 1}
       - &cpu-sparse {name: cpu-fast, label: cpu-fast sparse, repeats: 1}
-      - &cpu-dense {name: cpu-fast, label: cpu-fast dense, form: dense, repeats: 1, budget: 8, over_budget: skip}
     quick:
       variants: [serial, cuda-naive, *cublas, *zero-copy, *two, *four, *eight, *gpu-sparse,
                  &cpu-if-short {name: cpu-fast, label: cpu-fast sparse, repeats: 1, over_budget: skip}]
@@ -223,13 +222,13 @@ groups:
       - {title: "Figure 7: speedup over the serial CPU", show: speedup,
          series: [Somoclu 1 GPU, Somoclu 8 GPUs, HPSOM 1 GPU, HPSOM 8 GPUs, cuda-naive, cublas, 2 GPUs, 4 GPUs, 8 GPUs]}
       - {title: The fast variants' speedup over the serial CPU, show: speedup,
-         series: [HPSOM 1 GPU, cublas, cuda-fast sparse, cuda-fast dense, cpu-fast sparse, cpu-fast dense]}
+         series: [HPSOM 1 GPU, cublas, cuda-fast sparse, cuda-fast dense, cpu-fast sparse]}
 
   - name: table4
     title: "Table 4: more columns"
     dataset: tweets
     sweep: {dims: [40, 80, 160, 320, 640, 1280, 2560, 5120, 10240, 11260]}
-    variants: [serial, cuda-naive, *cublas, *two, *four, *eight, *somoclu, *gpu-sparse, *gpu-dense, *cpu-sparse, *cpu-dense]
+    variants: [serial, cuda-naive, *cublas, *two, *four, *eight, *somoclu, *gpu-sparse, *gpu-dense, *cpu-sparse]
     quick:
       variants: [serial, cuda-naive, *cublas, *two, *four, *eight, *gpu-sparse, *cpu-if-short]
     published:

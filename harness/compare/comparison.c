@@ -90,6 +90,17 @@ static char *worse_quality(const json_t *base, const json_t *head, const json_t 
   return NULL;
 }
 
+bool is_timed(const json_t *line) {
+  return json_array_size(member(line, "samples")) > 0;
+}
+
+static void judge_quality_alone(cell_finding *finding, const json_t *reference) {
+  char *worse = worse_quality(finding->base, finding->head, reference);
+  finding->fails = worse;
+  finding->verdict = worse ? "worse quality" : "same";
+  finding->detail = worse ? worse : g_strdup("not timed");
+}
+
 static void judge_pair(comparison *self, cell_finding *finding, const json_t *reference) {
   static const char *const names[] = {"same", "faster", "slower", "inconclusive"};
   change_verdict verdict =
@@ -117,7 +128,9 @@ static void add_finding(comparison *self, const json_t *base, const json_t *head
     return;
   finding.name = known ? g_strdup(text_at(known, "name"))
                        : g_strjoin(" ", text_at(either, "variant"), text_at(either, "key"), NULL);
-  if (finding.base && finding.head) {
+  if (finding.base && finding.head && !is_timed(base) && !is_timed(head)) {
+    judge_quality_alone(&finding, member(known, "reference"));
+  } else if (finding.base && finding.head) {
     judge_pair(self, &finding, member(known, "reference"));
   } else {
     finding.verdict = broken ? "failed" : finding.head ? "new" : "missing";
@@ -163,7 +176,7 @@ comparison *compare_cells(json_t *base, json_t *head, const json_t *experiments,
     if (earlier &&
         !same_hardware(member(earlier, "provenance"), member(line, "provenance"), both_ran, error))
       return NULL;
-    self->family += both_ran;
+    self->family += both_ran && (is_timed(line) || is_timed(earlier));
   }
   g_autoptr(json_t) index = index_cells(experiments);
   each_member (identity, line, head)

@@ -37,6 +37,8 @@ bool same_hardware(const json_t *base, const json_t *head, bool both_ran, GError
 /* The time of two ok lines, as one of `family` cells. */
 change_verdict judge_times(const json_t *base, const json_t *head, size_t family, double threshold,
                            change *found);
+/* Whether the line, which may be NULL, has samples. A cell with `repeats: 0` has none. */
+bool is_timed(const json_t *line);
 double threshold_for(bool paired, double asked);
 
 exit_code comparison_exit_code(const comparison *self);

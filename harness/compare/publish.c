@@ -12,7 +12,7 @@ static const cell_finding *finding_at(const comparison *self, guint index) {
 }
 
 static char *change_text(const cell_finding *finding) {
-  if (!finding->base || !finding->head)
+  if (!is_timed(finding->base) || !is_timed(finding->head))
     return g_strdup("");
   change found = finding->change;
   if (isinf(found.high))
@@ -27,7 +27,7 @@ static void add_time(table *shown, const json_t *line) {
                  .marks = figure_marks(line, true),
                  .kind = COLUMN_MEASURED,
                  .data = member(line, "data")};
-  table_add_figure(shown, line ? time : figure_absent(""), "seconds");
+  table_add_figure(shown, is_timed(line) ? time : figure_absent(""), "seconds");
 }
 
 static table *findings_table(const comparison *self) {
@@ -102,7 +102,7 @@ static void write_benchmarks(GString *out, const comparison *self) {
   g_autoptr(json_t) all = json_array();
   for (guint index = 0; index < self->findings->len; index++) {
     const cell_finding *finding = finding_at(self, index);
-    if (!finding->head || strcmp(finding->verdict, "worse quality") == 0)
+    if (!is_timed(finding->head) || strcmp(finding->verdict, "worse quality") == 0)
       continue;
     g_autofree char *data = format_data(member(finding->head, "data"));
     json_array_append_new(

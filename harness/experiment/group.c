@@ -47,7 +47,8 @@ static over_budget policy_for(const group *self, const json_t *point, const json
 }
 
 static void raise_policy(planned_cell *cell, over_budget policy) {
-  if (policy == OVER_BUDGET_EXTRAPOLATE && variant_engine(cell->variant, cell->params)->adaptive)
+  if (policy == OVER_BUDGET_EXTRAPOLATE &&
+      (cell->repeats == 0 || variant_engine(cell->variant, cell->params)->adaptive))
     policy = OVER_BUDGET_MEASURE;
   cell->policy = MAX(cell->policy, policy);
 }

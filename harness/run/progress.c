@@ -12,14 +12,21 @@ static char *time_left(const progress *self) {
                        : g_strdup_printf("; about %d min left", (seconds + 30) / 60);
 }
 
+static char *time_taken(const json_t *line) {
+  double seconds = samples_median(member(line, "samples")).value;
+  return isnan(seconds)
+             ? g_strdup("not timed")
+             : g_strdup_printf("%.4g s, %s", seconds,
+                               flag_at(line, "extrapolated") ? "extrapolated" : "measured");
+}
+
 void progress_report(const progress *self, const planned_cell *cell, const json_t *line) {
   g_autofree char *left = time_left(self);
   if (text_is(line, "status", "skipped")) {
     notice_once("skipping %s cells: %s", cell->variant->name, text_at(line, "reason"));
   } else if (text_is(line, "status", "ok")) {
-    notice("[%u/%u] %s: %.4g s, %s%s, on %s %s data%s", self->done, self->total, cell->title,
-           samples_median(member(line, "samples")).value,
-           flag_at(line, "extrapolated") ? "extrapolated" : "measured",
+    g_autofree char *time = time_taken(line);
+    notice("[%u/%u] %s: %s%s, on %s %s data%s", self->done, self->total, cell->title, time,
            flag_at(line, "unverified") ? ", unverified" : "", text_at(member(line, "data"), "form"),
            flag_at(member(line, "data"), "real") ? "real" : "stand-in", left);
   } else {

@@ -14,8 +14,8 @@ typedef struct {
   run_tally *tally;
   progress progress;
   char *scratch;
-  GHashTable *datasets; /* of the current batch, by their settings */
-  GPtrArray *open;      /* its trials that have not ended */
+  GHashTable *datasets; /* by their settings, each kept until another is loaded */
+  GPtrArray *open;      /* the current batch's trials that have not ended */
   guint next;           /* the first cell of the batches after it */
   GError *fatal;
 } runner;
@@ -51,12 +51,25 @@ static void end_trial(runner *self, trial *subject, outcome result, const GError
   trial_free(subject);
 }
 
+static gboolean is_unused(gpointer key, gpointer data, gpointer open) {
+  (void)key;
+  const GPtrArray *trials = open;
+  for (guint index = 0; index < trials->len; index++)
+    if (((const trial *)trials->pdata[index])->data == data)
+      return false;
+  return true;
+}
+
 static const dataset *batch_dataset(runner *self, const json_t *params) {
   g_autoptr(json_t) settings = option_pick(dataset_keys, params);
   json_object_set(settings, "dataset", member(params, "dataset"));
   g_autofree char *key = value_digest(settings);
   dataset *data = g_hash_table_lookup(self->datasets, key);
-  if (!data && (data = dataset_load(settings, &self->fatal)))
+  if (data)
+    return data;
+  g_hash_table_foreach_remove(self->datasets, is_unused, self->open);
+  data = dataset_load(settings, &self->fatal);
+  if (data)
     g_hash_table_insert(self->datasets, g_steal_pointer(&key), data);
   return data;
 }
@@ -124,7 +137,7 @@ static void run_round(runner *self, int round) {
                      : round == 0 ? trial_warm_up(subject, &reason)
                                   : trial_repeat(subject, &reason);
     bool last = round == subject->cell->repeats;
-    if (result == OUTCOME_OK && last)
+    if (result == OUTCOME_OK && last && round > 0)
       result = trial_profile(subject, &reason);
     if (result != OUTCOME_OK || last)
       end_trial(self, subject, result, reason);
@@ -141,7 +154,6 @@ static void run_batch(runner *self) {
   for (int round = 0; self->open->len; round++)
     run_round(self, round);
   pool_release_all(self->workers);
-  g_hash_table_remove_all(self->datasets);
   remove_folder(self->scratch);
 }
 

@@ -59,6 +59,27 @@ static finished compare_with(const char *change_to_head, const char *flags) {
   return sombench("compare base head --out ci %s", flags);
 }
 
+static void plant_untimed(json_t *line) {
+  plant(line);
+  json_object_set_new(line, "samples", json_array());
+}
+
+static void untimed_cells_are_judged_on_quality_alone(void **state) {
+  (void)state;
+  planted = NULL;
+  make_folder_of("base", TWO, plant_untimed);
+  finished same = sombench("compare base base --out ci");
+  assert_exit(same, 0);
+  assert_contains(same.out, "not timed");
+  assert_lacks(same.out, "nan");
+  assert_string_equal(read_file("ci/benchmark.json"), "[]\n");
+  make_folder_of("timed", TWO, plant);
+  assert_exit(sombench("compare timed base"), 3);
+  planted = "{\"qe\": 99}";
+  make_folder_of("head", TWO, plant_untimed);
+  assert_exit(sombench("compare base head"), 1);
+}
+
 static void verdicts_and_exit_codes(void **state) {
   (void)state;
   static const struct {
@@ -208,6 +229,7 @@ int main(void) {
       scratch_test(the_sign_test_matches_scipy),
       scratch_test(a_change_needs_both_size_and_confidence),
       scratch_test(verdicts_and_exit_codes),
+      scratch_test(untimed_cells_are_judged_on_quality_alone),
       scratch_test(other_hardware_is_refused_by_name),
       scratch_test(files_for_ci),
       scratch_test(a_group_shows_only_the_hosts_that_ran_it),

@@ -10,7 +10,7 @@ static void mistakes_name_their_file_line_and_cause(void **state) {
       {"som:\n  epoch: 3", "3: unknown key \"epoch\"; did you mean \"epochs\"?"},
       {"repeats: 2\nrepeats: 3", "3: the key \"repeats\" is repeated"},
       {"repeats: many", "2: \"repeats\" takes a whole number"},
-      {"repeats: 0", "2: \"repeats\" takes a whole number from 1"},
+      {"repeats: -1", "2: \"repeats\" takes a whole number from 0"},
       {"repeats: [1]", "2: \"repeats\" takes"},
       {"som: {epochs: 2.5}", "2: \"epochs\" takes a whole number"},
       {"som: {radius: [3, -1]}", "2: \"radius\" takes two numbers"},

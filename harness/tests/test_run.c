@@ -73,6 +73,22 @@ static void a_cell_over_budget_is_extrapolated_until_it_may_be_measured(void **s
   assert_true(number_or(json_array_get(cells_in("out"), 1), "qe", 0) > 0);
 }
 
+static void no_repeats_give_quality_and_no_time(void **state) {
+  (void)state;
+  write_file("e.yaml",
+             "dataset: digits\nrepeats: 0\nbudget: 0.001\ntables: {show: [seconds, qe]}\n");
+  finished result = sombench("run e.yaml --out out");
+  assert_exit(result, 0);
+  assert_contains(result.err, "not timed");
+  assert_lacks(result.out, "nan");
+  json_t *cell = json_array_get(cells_in("out"), 0);
+  assert_true(number_or(cell, "qe", 0) > 0 && member(cell, "checks"));
+  assert_int_equal(json_array_size(member(cell, "samples")), 0);
+  assert_contains(sombench("run e.yaml --out out").err, "1 from an earlier run");
+  write_file("e.yaml", "dataset: digits\nrepeats: 1\n");
+  assert_contains(sombench("run e.yaml --out out").err, "0 from an earlier run");
+}
+
 /* The real worker, behind a filter that puts fixed times in its replies. */
 static void extrapolation_scales_the_steps_and_not_the_upload(void **state) {
   (void)state;
@@ -226,6 +242,7 @@ int main(void) {
       scratch_test(a_line_has_its_samples_and_provenance),
       scratch_test(a_run_repeats_only_what_no_longer_holds),
       scratch_test(a_cell_over_budget_is_extrapolated_until_it_may_be_measured),
+      scratch_test(no_repeats_give_quality_and_no_time),
       scratch_test(extrapolation_scales_the_steps_and_not_the_upload),
       scratch_test(a_bad_worker_fails_its_own_cell_only),
       scratch_test(ctrl_c_loses_no_finished_cell),
