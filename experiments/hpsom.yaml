@@ -169,7 +169,7 @@ groups:
       - &somoclu {name: somoclu, label: somoclu, form: dense}
       - &gpu-sparse {name: cuda-fast, label: cuda-fast sparse}
       - &gpu-dense {name: cuda-fast, label: cuda-fast dense, form: dense, repeats: 1}
-      - &cpu-sparse {name: cpu-fast, label: cpu-fast sparse, repeats: 1}
+      - &cpu-sparse {name: cpu-fast, label: cpu-fast sparse, repeats: 1, budget: 10, over_budget: skip}
     quick:
       variants: [serial, cuda-naive, *cublas, *zero-copy, *two, *four, *eight, *gpu-sparse,
                  &cpu-if-short {name: cpu-fast, label: cpu-fast sparse, repeats: 1, over_budget: skip}]
@@ -286,7 +286,7 @@ groups:
   - name: whole-job
     title: The largest job, measured whole
     dataset: tweets
-    variants: [*cublas, *gpu-sparse, *gpu-dense, *cpu-sparse]
+    variants: [*cublas, *gpu-sparse, *gpu-dense, {name: cpu-fast, label: cpu-fast sparse, repeats: 1}]
     over_budget: measure
     budget: 4
     quick:
