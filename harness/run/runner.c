@@ -24,11 +24,13 @@ static const json_t *stored_line(const runner *self, const trial *subject) {
   return store_find(self->results, subject->cell->key, text_at(subject->data->about, "checksum"));
 }
 
-/* A skip says nothing about the cell, so it never hides a result, nor repeats itself. */
+/* A skip says nothing about the cell, so it never hides a result, nor repeats itself for one
+ * machine and one build. */
 static bool is_news(const json_t *line, const json_t *stored) {
   return !stored || !text_is(line, "status", "skipped") ||
          (text_is(stored, "status", "skipped") &&
-          !text_is(stored, "reason", text_at(line, "reason")));
+          (!text_is(stored, "reason", text_at(line, "reason")) ||
+           !json_equal(member(stored, "provenance"), member(line, "provenance"))));
 }
 
 static void end_trial(runner *self, trial *subject, outcome result, const GError *reason) {

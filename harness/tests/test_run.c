@@ -73,6 +73,16 @@ static void a_cell_over_budget_is_extrapolated_until_it_may_be_measured(void **s
   assert_true(number_or(json_array_get(cells_in("out"), 1), "qe", 0) > 0);
 }
 
+static void a_skip_is_stored_once_for_each_build(void **state) {
+  (void)state;
+  write_file("e.yaml", "dataset: digits\nbudget: 0.001\nover_budget: skip\n");
+  assert_exit(sombench("run e.yaml --out out"), 1);
+  assert_exit(sombench("run e.yaml --out out"), 1);
+  assert_string_equal(statuses("out"), "skipped");
+  assert_exit(sombench("%s run e.yaml --out out", faulty("other-sources")), 1);
+  assert_string_equal(statuses("out"), "skipped skipped");
+}
+
 static void no_repeats_give_quality_and_no_time(void **state) {
   (void)state;
   write_file("e.yaml",
@@ -242,6 +252,7 @@ int main(void) {
       scratch_test(a_line_has_its_samples_and_provenance),
       scratch_test(a_run_repeats_only_what_no_longer_holds),
       scratch_test(a_cell_over_budget_is_extrapolated_until_it_may_be_measured),
+      scratch_test(a_skip_is_stored_once_for_each_build),
       scratch_test(no_repeats_give_quality_and_no_time),
       scratch_test(extrapolation_scales_the_steps_and_not_the_upload),
       scratch_test(a_bad_worker_fails_its_own_cell_only),
