@@ -49,11 +49,11 @@ static void add_differences(GArray *page, const json_t *first, const json_t *mac
     shared += own && other;
     changed += own && other && !json_equal(own, other);
   }
-  page_add_text(page, BLOCK_PARAGRAPH, 0,
-                "Besides its GPU, it differs from %s in: %s. Of the %d cells that both ran, %d are "
-                "from other sources.",
-                text_at(first, "name"), differing->len ? differing->str : "nothing", shared,
-                changed);
+  g_autofree char *common = g_strdup_printf(
+      " Of the %d cells that both ran, %d are from other sources.", shared, changed);
+  page_add_text(page, BLOCK_PARAGRAPH, 0, "Leaving the GPU aside, it differs from %s in: %s.%s",
+                text_at(first, "name"), differing->len ? differing->str : "nothing",
+                shared ? common : "");
 }
 
 void add_machines(GArray *page, const json_t *machines) {
