@@ -2,8 +2,7 @@
 
 #include "impl/core/grid.h"
 
-/* With this many rows, the work of an epoch that does not grow with them is about 1% of it. */
-enum { LEAST_ROWS = 128, LEAST_STEPS = 3, MOST_PROFILE_RUNS = 3, MOST_PILOT_GROWTH = 64 };
+enum { LEAST_STEPS = 3, MOST_PROFILE_RUNS = 3, MOST_PILOT_GROWTH = 64 };
 #define PILOT_OPERATIONS 3e7
 #define PILOT_SECONDS 0.01
 #define PROFILE_SECONDS 0.02
@@ -64,7 +63,7 @@ static outcome pilot(const planned_cell *cell, const training *subject, forecast
     else
       request.steps = clamped(ceil(growth * (double)request.steps), 1, subject->length);
   }
-  found->least_rows = result.sparse ? data->rows : least_rows(subject, LEAST_ROWS);
+  found->least_rows = result.sparse ? data->rows : least_rows(subject, LEAST_SCALED_ROWS);
   found->setup = (result.upload + result.prepare) * row_factor(subject, request) + result.download;
   found->step = result.steps * step_factor(subject, request) / (double)subject->length;
   return OUTCOME_OK;

@@ -5,6 +5,9 @@
 #include "harness/experiment/plan.h"
 #include "harness/run/training.h"
 
+/* With this many rows, the work of an epoch that does not grow with them is about 1% of it. */
+enum { LEAST_SCALED_ROWS = 128 };
+
 typedef struct {
   run_request timed;   /* the whole problem, or the part from which it is extrapolated */
   run_request profile; /* takes phase times; short, unless the variant is adaptive */

@@ -1,6 +1,7 @@
 /* The files and the job that a training's worker is given. */
 #include "harness/run/training.h"
 
+#include "harness/base/memory.h"
 #include "harness/data/somoclu.h"
 #include "harness/experiment/keys.h"
 #include "harness/experiment/settings.h"
@@ -14,6 +15,8 @@
 
 /* Each epoch has its own shuffle until the order is this long; then the shuffles repeat. */
 enum { LONGEST_ORDER = 1 << 22, STREAM_ORDER = 4 };
+/* The worker's, the probes', and the harness's own; and a row's BMUs, order and distances. */
+enum { CODEBOOK_COPIES = 8, BYTES_A_ROW = 48 };
 
 typedef struct {
   const char *name, *type;
@@ -92,6 +95,21 @@ static abilities abilities_of(const variant *chosen, const json_t *description) 
   return (abilities){flag_at(description, "sample_steps"), flag_at(description, "phases"),
                      flag_at(description, "even_steps"),
                      MAX(integer_at(description, "least_rows"), 0)};
+}
+
+bool training_fits(const variant *chosen, const json_t *params, const som_data *data,
+                   GError **error) {
+  bool takes_sparse = option_lookup(TABLES(variant_engine(chosen, params)->options), "form") &&
+                      !text_is(params, "form", "dense");
+  bool expanded = data->row_starts && !takes_sparse;
+  double rows = (double)data->rows, dims = (double)data->dims;
+  double values =
+      data->row_starts && !expanded ? 2 * (double)data->row_starts[data->rows] : rows * dims;
+  double weights = (double)som_grid_nodes(settings_config(params).grid) * dims;
+  return memory_fits(sizeof(float) * (values + CODEBOOK_COPIES * weights) + BYTES_A_ROW * rows,
+                     error, "a %s map of %" PRId64 " x %" PRId64 " numbers%s",
+                     text_at(params, "map"), data->rows, data->dims,
+                     expanded ? ", which this variant makes dense," : "");
 }
 
 training *training_new(const pool *workers, process *worker, const variant *chosen,

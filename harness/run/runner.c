@@ -90,6 +90,17 @@ static void note_tools(runner *self, const variant *chosen, const json_t *descri
   json_decref(tools);
 }
 
+/* A variant that can be extrapolated from a few rows may never hold them all, and what an external
+ * one holds is not known. */
+static bool cell_fits(const planned_cell *cell, const dataset *data, GError **reason) {
+  som_data held = data->matrix->data;
+  if (cell->variant->scales_rows && cell->policy == OVER_BUDGET_EXTRAPOLATE &&
+      isfinite(cell->budget) && text_is(cell->params, "algorithm", "batch"))
+    held.rows = MIN(held.rows, LEAST_SCALED_ROWS);
+  return variant_is_external(cell->variant) ||
+         training_fits(cell->variant, cell->params, &held, reason);
+}
+
 /* Leaves the cell's trial open, unless its stored line holds or it cannot start. */
 static void open_trial(runner *self, const planned_cell *cell) {
   const dataset *data = batch_dataset(self, cell->params);
@@ -111,6 +122,8 @@ static void open_trial(runner *self, const planned_cell *cell) {
     trial_free(subject);
     return;
   }
+  if (result == OUTCOME_OK && !cell_fits(cell, data, &reason))
+    result = OUTCOME_SKIPPED;
   process *worker = NULL;
   if (result == OUTCOME_OK)
     result =

@@ -55,6 +55,10 @@ static inline double run_result_seconds(const run_result *result) {
 void run_result_clear(run_result *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(run_result, run_result_clear)
 
+/* Whether the memory available holds all that a training adds to the data. */
+bool training_fits(const variant *chosen, const json_t *params, const som_data *data,
+                   GError **error);
+
 /* Writes the inputs into `scratch`, where trainings on the same data share its files. */
 training *training_new(const pool *workers, process *worker, const variant *chosen,
                        const json_t *params, const dataset *data, const char *scratch,

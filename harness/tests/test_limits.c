@@ -56,6 +56,20 @@ static void what_the_memory_cannot_hold_is_refused(void **state) {
                    cases[index][1]);
 }
 
+static void a_run_skips_the_cells_that_the_memory_cannot_hold(void **state) {
+  (void)state;
+  write_file("wide.svm", repeated("", "1 20000:@\n", 2000));
+  write_file("e.yaml", "dataset: {file: wide.svm}\nsom: {map: 2x2, epochs: 3}\nrepeats: 1\n"
+                       "budget: 0.01\nvariants: [serial, cpu-fast, {name: cpu-fast, label: dense, "
+                       "form: dense}]\n");
+  finished result = sombench("SOMBENCH_MEMORY=3e7 run e.yaml --out out");
+  assert_exit(result, 0);
+  assert_contains(result.err, "which this variant makes dense, would take 0.163 GB");
+  assert_contains(result.err, "2 cells ok (0 from an earlier run), 0 failed, 1 skipped");
+  assert_contains(sombench("SOMBENCH_MEMORY=3e7 run e.yaml --out all --cell-budget none").err,
+                  "1 cells ok (0 from an earlier run), 0 failed, 2 skipped");
+}
+
 static void a_full_disk_loses_no_finished_cell(void **state) {
   (void)state;
   write_file("e.yaml", "dataset: {name: iris, rows: 9}\nsom: {map: 2x2}\nrepeats: 1\n"
@@ -75,8 +89,10 @@ static void a_full_disk_loses_no_finished_cell(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {scratch_test(yaml_past_a_limit_or_badly_pasted_is_refused),
-                                     scratch_test(what_the_memory_cannot_hold_is_refused),
-                                     scratch_test(a_full_disk_loses_no_finished_cell)};
+  const struct CMUnitTest tests[] = {
+      scratch_test(yaml_past_a_limit_or_badly_pasted_is_refused),
+      scratch_test(what_the_memory_cannot_hold_is_refused),
+      scratch_test(a_run_skips_the_cells_that_the_memory_cannot_hold),
+      scratch_test(a_full_disk_loses_no_finished_cell)};
   return cmocka_run_group_tests_name("limits", tests, NULL, NULL) != 0;
 }

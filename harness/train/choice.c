@@ -1,13 +1,10 @@
 #include "harness/train/choice.h"
 
-#include "harness/base/memory.h"
 #include "harness/experiment/settings.h"
 #include "impl/core/grid.h"
 
 /* With fewer weights, one core ends an online step before a GPU has started its kernels. */
 enum { FEWEST_ONLINE_WEIGHTS_FOR_GPU = 1 << 14 };
-/* The worker's, the probes', and the harness's own; and a row's BMUs, order and distances. */
-enum { CODEBOOK_COPIES = 8, BYTES_A_ROW = 48 };
 
 const char *const *variants_by_speed(const json_t *settings) {
   static const char *const fast[] = {"cuda-fast", "cpu-fast", "serial", NULL};
@@ -37,19 +34,4 @@ json_t *params_for(const variant *chosen, const json_t *settings, const json_t *
   variant_choose_engine(chosen, params);
   option_fill(chosen->options, params);
   return g_steal_pointer(&params);
-}
-
-bool training_fits(const variant *chosen, const json_t *params, const som_data *data,
-                   GError **error) {
-  bool takes_sparse = option_lookup(TABLES(variant_engine(chosen, params)->options), "form") &&
-                      !text_is(params, "form", "dense");
-  bool expanded = data->row_starts && !takes_sparse;
-  double rows = (double)data->rows, dims = (double)data->dims;
-  double values =
-      data->row_starts && !expanded ? 2 * (double)data->row_starts[data->rows] : rows * dims;
-  double weights = (double)som_grid_nodes(settings_config(params).grid) * dims;
-  return memory_fits(sizeof(float) * (values + CODEBOOK_COPIES * weights) + BYTES_A_ROW * rows,
-                     error, "a %s map of %" PRId64 " x %" PRId64 " numbers%s",
-                     text_at(params, "map"), data->rows, data->dims,
-                     expanded ? ", which this variant makes dense," : "");
 }

@@ -12,8 +12,4 @@ const char *const *variants_by_speed(const json_t *settings);
 json_t *params_for(const variant *chosen, const json_t *settings, const json_t *assignments,
                    GError **error);
 
-/* Whether the memory available holds all that a training adds to the data. */
-bool training_fits(const variant *chosen, const json_t *params, const som_data *data,
-                   GError **error);
-
 #endif
