@@ -189,8 +189,7 @@ static void the_committed_results_open(void **state) {
   finished result = sombench("report '%s' --out out", in_checkout("results/h100"));
   assert_exit(result, 0);
   assert_contains(result.out, "Table 3: seconds");
-  /* All that it may lack is what its host has too few GPUs for, and what Table 2 has no time for.
-   */
+  /* It may lack only what needs several GPUs, and the cells too slow for Table 2. */
   g_autoptr(GString) rest = g_string_new(result.out);
   g_string_replace(rest, "- 2 GPUs, 4 GPUs, 8 GPUs: not run yet", "", 2);
   g_string_replace(rest, "- serial, cuda-naive: not run yet", "", 1);
