@@ -9,10 +9,12 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
-/* Loops that declare their own variables; each_item's position is `item##_index`. */
+/* Loops that declare their own variables; each_item's position is `item##_index`.
+ * each_item evaluates `array` once; each_member evaluates `object` on every turn. */
 #define each_item(item, array)                                                                     \
   for (size_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0)                     \
-    for (json_t * (item); ((item) = json_array_get((array), item##_index)); item##_index++)
+    for (const json_t *item##_array = (array); item##_once; item##_once = 0)                       \
+      for (json_t * (item); ((item) = json_array_get(item##_array, item##_index)); item##_index++)
 #define each_member(key, value, object)                                                            \
   for (const char *(key) = ""; (key); (key) = NULL)                                                \
     for (json_t * (value) = json_true(); (value); (value) = NULL)                                  \
