@@ -170,8 +170,11 @@ GArray *compose_page(const results *all, const char *folder) {
   g_autoptr(json_t) ids = json_object();
   composer self = {page_new(), all, figures, ids, NULL};
   g_autoptr(GString) names = g_string_new("");
-  each_item (machine, all->machines)
-    append_item(names, " and ", text_at(machine, "name"));
+  each_item (machine, all->machines) {
+    const char *gpu = text_at(machine, "gpu");
+    if (!*gpu || text_is(machine, "name", gpu)) /* A card is named once, whatever its hosts. */
+      append_item(names, " and ", text_at(machine, "name"));
+  }
   page_add_text(self.page, BLOCK_HEADING, 1, "sombench on %s", names->str);
   table *claims = claims_table(all);
   if (claims)

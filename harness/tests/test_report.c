@@ -188,6 +188,7 @@ static void the_committed_results_open(void **state) {
   }
   finished result = sombench("report '%s' --out out", in_checkout("results/h100"));
   assert_exit(result, 0);
+  assert_contains(result.out, "# sombench on NVIDIA H100 80GB HBM3\n");
   assert_contains(result.out, "Table 3: seconds");
   /* It may lack only what needs several GPUs, and the cells too slow for Table 2. */
   g_autoptr(GString) rest = g_string_new(result.out);
