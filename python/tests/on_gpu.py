@@ -24,14 +24,20 @@ def rows(count, columns, gaps=0.0):
 @pytest.mark.parametrize("columns", [12, 300])
 @pytest.mark.parametrize(
     "parameters",
-    [{}, {"metric": "cosine"}, {"missing": "ignore"}, {"metric": "manhattan"}, {"algorithm": "online"}],
+    [
+        {},
+        {"metric": "cosine"},
+        {"missing": "ignore"},
+        {"metric": "manhattan"},
+        {"algorithm": "online"},
+    ],
 )
 def test_the_gpu_is_chosen_and_gives_the_commands_codebook(parameters, columns, tmp_path):
     data = rows(2000, columns, 0.1 * ("missing" in parameters))
     np.save(tmp_path / "data.npy", data)
-    som = sombench.SOM(epochs=3, **parameters).fit(data)
+    som = sombench.SOM((40, 40), epochs=3, **parameters).fit(data)
     flags = [f"--{name}={value}" for name, value in parameters.items()]
-    train = [COMMAND, "train", "data.npy", "--out=map", "--epochs=3", *flags]
+    train = [COMMAND, "train", "data.npy", "--out=map", "--map=40x40", "--epochs=3", *flags]
     subprocess.run(train, cwd=tmp_path, check=True)
     assert som.variant_.startswith("cuda")
     assert som.codebook_.tobytes() == sombench.load(tmp_path / "map").codebook_.tobytes()
