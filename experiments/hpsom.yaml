@@ -31,13 +31,19 @@ slips:
 
 claims:
   - {text: One GPU is 1316 times as fast as the serial CPU on the whole data, published: 1316, source: Table 3,
-     thesis: true, group: whole-job, ratio: [serial, cublas]}
+     thesis: true, group: whole-job, ratio: [serial, cublas],
+     why: {machine: H100, table: ladder,
+           text: "The whole card is 8.3 times as fast as a part of it that is about the paper's size. Our serial loop is only 2.5 times as fast as the paper's."}}
   - {text: Two devices have a parallel efficiency near 0.8, published: 0.8, source: Figure 8, thesis: true,
      group: partitions-by-columns, ratio: [1 device, 2 devices], per: 2}
   - {text: Eight devices have a parallel efficiency near 0.5, published: 0.5, source: Figure 8, thesis: true,
-     group: partitions-by-columns, ratio: [1 device, 8 devices], per: 8}
+     group: partitions-by-columns, ratio: [1 device, 8 devices], per: 8,
+     why: {machine: H100, table: partitions-by-columns,
+           text: "Half of the time on eight devices is the exchange of sums, which one host adds up. On few columns there is also little work to share: one device takes 2.7 s where the paper's took 90."}}
   - {text: HPSOM is 86.6 times as fast as Somoclu's CUDA kernel on one GPU, published: 86.6, source: Table 3,
-     thesis: true, group: whole-job, ratio: [somoclu on the GPU, cublas]}
+     thesis: true, group: whole-job, ratio: [somoclu on the GPU, cublas],
+     why: {machine: H100, table: somoclu-threads,
+           text: "Somoclu makes its sums on the CPU, so its time follows its threads and not the card. It is 2.2 times as fast as in the paper, and HPSOM 14 times."}}
   - {text: "HPSOM's QE is the same as Somoclu's on Digits, Iris and Breast Cancer", source: Table 2,
      group: quality, same: [cublas, somoclu], of: qe}
   - {text: "HPSOM's TE is the same as Somoclu's on Digits, Iris and Breast Cancer", source: Table 2,
@@ -49,7 +55,9 @@ claims:
   - {text: Two devices are 1.6 times as fast as one on the whole data, published: 1.6, source: Table 3,
      group: partitions-by-rows, ratio: [1 device, 2 devices], at: {rows: 30320}}
   - {text: Four devices are 2.09 times as fast as one on the whole data, published: 2.09, source: Table 3,
-     group: partitions-by-rows, ratio: [1 device, 4 devices], at: {rows: 30320}}
+     group: partitions-by-rows, ratio: [1 device, 4 devices], at: {rows: 30320},
+     why: {machine: H100, table: partitions-by-rows,
+           text: "The cause was not measured. The paper's four GPUs are on two hosts, and these sums cross no network."}}
   - {text: Eight devices are 3.7 times as fast as one on the whole data, published: 3.7, source: Table 3,
      group: partitions-by-rows, ratio: [1 device, 8 devices], at: {rows: 30320}}
   - {text: Eight devices are slower than one on 400 rows, source: section 4.2,
@@ -73,13 +81,17 @@ claims:
   - {text: HPSOM's QE on Tweets is 10.7157, published: 10.7157, of: qe, at: {label: Tweets},
      source: Table 2, group: table2, series: [cublas, serial]}
   - {text: HPSOM's TE on Tweets is 0.0555, published: 0.0555, of: te, at: {label: Tweets},
-     source: Table 2, group: table2, series: [cublas, serial]}
+     source: Table 2, group: table2, series: [cublas, serial],
+     why: {machine: H100, table: table2,
+           text: "The cause is unknown. On this data, variants that differ only in rounding end between 0.128 and 0.160."}}
   - {text: HPSOM's QE on Iris is 0.0758, published: 0.0758, of: qe, at: {label: Iris},
      source: Table 2, group: table2, series: [cublas, serial], why: *narrower}
   - {text: HPSOM's TE on Iris is 0.1867, published: 0.1867, of: te, at: {label: Iris},
      source: Table 2, group: table2, series: [cublas, serial], why: *narrower}
   - {text: HPSOM's QE on Breast Cancer is 0.7768, published: 0.7768, of: qe, at: {label: Breast Cancer},
-     source: Table 2, group: table2, series: [cublas, serial]}
+     source: Table 2, group: table2, series: [cublas, serial],
+     why: {machine: H100, table: table2,
+           text: "The cause is unknown. The paper's own three programs lie between 0.73 and 1.01."}}
   - {text: HPSOM's TE on Breast Cancer is 0.0615, published: 0.0615, of: te, at: {label: Breast Cancer},
      source: Table 2, group: table2, series: [cublas, serial]}
 
