@@ -1,4 +1,4 @@
-# What `make perf-gate` runs. Each cell takes a few milliseconds, so that a pair of runs meets the
+# What `make perf-gate` runs. Each CPU cell takes a few milliseconds, so that a pair of runs meets the
 # same noise and many pairs are cheap.
 format: 1
 name: regression
@@ -23,12 +23,17 @@ groups:
     som: {algorithm: online, map: 40x40, epochs: 1}
     variants: serial
 
+  # An upload varies by about a millisecond, and a GPU worker takes half a second to start. So these
+  # cells take tens of milliseconds, which costs little and leaves the upload a small share.
   - name: gpu-batch
     dataset: {name: blobs, rows: 20000, dims: 64}
-    som: {map: 20x20, epochs: 20}
-    variants: [cuda-naive, cublas, cuda-fast]
+    som: {map: 20x20}
+    variants:
+      - {name: cuda-naive, label: cuda-naive, som: {epochs: 150}}
+      - {name: cublas, label: cublas, som: {epochs: 400}}
+      - {name: cuda-fast, label: cuda-fast, som: {epochs: 1000}}
 
   - name: gpu-online
     dataset: {name: blobs, rows: 1000, dims: 16}
-    som: {algorithm: online, map: 100x100, steps: 200, stimuli: 4, cutoff: true}
+    som: {algorithm: online, map: 100x100, steps: 1000, stimuli: 4, cutoff: true}
     variants: dp-hyperq
