@@ -393,9 +393,12 @@ groups:
     quick: {sweep: {rows: [400, 30320]}}
     published:
       - {label: HPSOM 1 GPU, seconds: {400: 6.1, 3200: 30.3, 12800: 121.1, 30320: 253.2}}
-      - {label: HPSOM 2 GPUs, versus: HPSOM 1 GPU, seconds: {400: 12.8, 3200: 24.2, 12800: 71.9, 30320: 158.6}}
-      - {label: HPSOM 4 GPUs, versus: HPSOM 1 GPU, seconds: {400: 36.2, 3200: 43.2, 12800: 64.6, 30320: 121.4}}
-      - {label: HPSOM 8 GPUs, versus: HPSOM 1 GPU, seconds: {400: 35.0, 3200: 38.8, 12800: 46.4, 30320: 68.5}}
+      - {label: HPSOM 2 GPUs, versus: HPSOM 1 GPU, workers: 2, single: HPSOM 1 GPU,
+         seconds: {400: 12.8, 3200: 24.2, 12800: 71.9, 30320: 158.6}}
+      - {label: HPSOM 4 GPUs, versus: HPSOM 1 GPU, workers: 4, single: HPSOM 1 GPU,
+         seconds: {400: 36.2, 3200: 43.2, 12800: 64.6, 30320: 121.4}}
+      - {label: HPSOM 8 GPUs, versus: HPSOM 1 GPU, workers: 8, single: HPSOM 1 GPU,
+         seconds: {400: 35.0, 3200: 38.8, 12800: 46.4, 30320: 68.5}}
     tables:
       - {title: Seconds for 5000 epochs on 11260 columns}
       - {title: Speedup over one device, show: speedup}

@@ -1,6 +1,7 @@
 #include "harness/cards/answer.h"
 
 #include "harness/report/format.h"
+#include "harness/report/phrases.h"
 
 /* Events on the card also count its waits for launches, some tens of microseconds an epoch. */
 #define LONG_EPOCH 1e-3
@@ -14,9 +15,8 @@ typedef struct {
 } passage;
 
 static const char *said(passage *self, figure value, const quantity *what) {
-  g_autofree char *text = format_value(value, what);
   self->marks |= value.marks;
-  return intern(text);
+  return figure_phrase(value, what);
 }
 
 static const char *said_ratio(passage *self, double ratio) {
@@ -39,41 +39,58 @@ static const char *in_prose(text_list items) {
   return items.count ? interned("%s and %s", joined(items, ", "), last) : last;
 }
 
+/* A limit's gain is that of an extreme case, which must not be taken for a usual one. */
+static const char *case_phrase(passage *self, const card_survey *survey, const machine *card,
+                               card_limit limit) {
+  if (limit == LIMIT_LAUNCHES) {
+    figure training = launch_gain_in_training(survey, card);
+    return interned(
+        "at launches in a replayed graph%s",
+        training.absent ? "" : interned(" (%s in training)", said(self, training, &device_gain)));
+  }
+  const cell_record *cell =
+      first_card_cell(survey, survey->limits, survey->nearest[limit], "cublas");
+  figure share = limit_share(survey, survey->cards.items, limit);
+  const char *doubt =
+      !share.absent && share.estimate.value < TELLING_SHARE
+          ? interned(", at only %.0f%% of the first card's ceiling", 100 * share.estimate.value)
+          : "";
+  return interned("where %s is the limit (on a %s map%s)", limit_names[limit],
+                  text_at(cell->params, "map"), doubt);
+}
+
 /* Returns whether the two cards have any to compare. */
 static bool say_gains(passage *self, const card_survey *survey, const machine *card) {
-  static const char *const where[] = {"arithmetic is the limit", "bandwidth is the limit",
-                                      "launches are the limit"};
   g_auto(text_list) gains = {0};
   for (card_limit limit = 0; limit < LIMITS; limit++) {
     figure gain = limit_gain(survey, card, limit);
-    figure share = limit_share(survey, survey->cards.items, limit);
     const char *than = gains.count ? "" : interned(" as fast as %s", survey->cards.items->name);
-    const char *doubt = !share.absent && share.estimate.value < TELLING_SHARE
-                            ? interned(" (by a case at only %.0f%% of the first card's ceiling)",
-                                       100 * share.estimate.value)
-                            : "";
     if (!gain.absent)
-      list_add(&gains, interned("%s times%s where %s%s", said(self, gain, &device_gain), than,
-                                where[limit], doubt));
+      list_add(&gains, interned("%s times%s %s", said(self, gain, &device_gain), than,
+                                case_phrase(self, survey, card, limit)));
   }
   if (gains.count)
-    g_string_append_printf(self->text, "%s is %s", card->name, in_prose(gains));
+    g_string_append_printf(self->text, "%s is %s.", card->name, in_prose(gains));
   return gains.count;
 }
 
 static void say_job(passage *self, const card_survey *survey, const machine *card) {
   const machine *first = survey->cards.items;
+  figure speed = figure_ratio(job_figure(survey, first, "cublas", &quantity_seconds),
+                              job_figure(survey, card, "cublas", &quantity_seconds));
   figure energy = figure_ratio(job_figure(survey, card, "cublas", &quantity_gpu_joules),
                                job_figure(survey, first, "cublas", &quantity_gpu_joules));
   figure cost = figure_ratio(cost_on(survey, card, "cublas"), cost_on(survey, first, "cublas"));
   g_auto(text_list) parts = {0};
+  if (!speed.absent)
+    list_add(&parts, interned("is %s times as fast", said(self, speed, &plain_ratio)));
   if (!energy.absent)
     list_add(&parts, interned("takes %s times the energy", said(self, energy, &plain_ratio)));
   if (!cost.absent)
     list_add(&parts, interned("costs %s times as much", said(self, cost, &plain_ratio)));
   if (parts.count)
-    g_string_append_printf(self->text, "; a job with cublas %s", in_prose(parts));
-  g_string_append_c(self->text, '.');
+    g_string_append_printf(self->text, " A whole job with cublas, on card and host together, %s.",
+                           in_prose(parts));
 }
 
 static void say_ceilings(passage *self, const machine *first, const machine *card) {
@@ -99,7 +116,7 @@ static void say_long_epochs(passage *self, const machine *first, const machine *
       list_add(&gains, one->seconds / other->seconds);
       least = fmin(least, *list_last(gains));
       most = fmax(most, *list_last(gains));
-      self->marks |= one->cell->stale || other->cell->stale ? MARK_STALE : 0;
+      self->marks |= one->marks | other->marks;
     }
   if (!gains.count)
     return;

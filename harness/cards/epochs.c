@@ -1,5 +1,6 @@
 #include "harness/cards/epochs.h"
 
+#include "harness/report/figure.h"
 #include "harness/results/params.h"
 #include "impl/core/grid.h"
 
@@ -36,7 +37,8 @@ epoch_list epochs_on(const machine *host, int64_t partition) {
       continue;
     timed_epoch epoch = {cell, work_in(cell),
                          quantity_value(&quantity_computation, cell) /
-                             number_or(cell->params, "epochs", NAN)};
+                             number_or(cell->params, "epochs", NAN),
+                         figure_marks(cell, &quantity_computation) & (MARK_STALE | MARK_THROTTLED)};
     if (isnormal(epoch.seconds) && epoch.seconds > 0 && epoch.work.operations > 0)
       list_add(&epochs, epoch);
   }

@@ -17,6 +17,7 @@ typedef struct {
   const cell_record *cell;
   epoch_work work;
   double seconds; /* between the card's own events */
+  unsigned marks; /* that pass to whatever is made of this time */
 } timed_epoch;
 typedef LIST_OF(timed_epoch) epoch_list;
 DEFINE_LIST_CLEANUP(epoch_list)

@@ -39,7 +39,7 @@ bool fit_first_card(const card_survey *survey, fitted_card *fitted, GError **err
                 LEAST_FITTED_EPOCHS, host->name, epochs.count);
   *fitted = (fitted_card){survey, host, card, model_fit(epochs, card), 0};
   each (epoch, epochs)
-    fitted->marks |= epoch->cell->stale ? MARK_STALE : 0;
+    fitted->marks |= epoch->marks;
   return true;
 }
 
@@ -196,9 +196,14 @@ static int64_t next_partition(const machine *host, int64_t after) {
   return least;
 }
 
-/* `unseen` gets the ratios that test the model. The fitted card in another host does not. */
+/* The ratios that test the model. Those of the fitted card in another host do not. The two kinds
+ * have errors of different sizes, which one median would hide. */
+typedef struct {
+  number_list cards, partitions;
+} unseen_ratios;
+
 static void add_measured(table *shown, const fitted_card *self, const machine *host,
-                         const card_specification *whole, number_list *unseen) {
+                         const card_specification *whole, unseen_ratios *unseen) {
   int64_t size = 0;
   do {
     if (size && isnan(whole->multiprocessors)) {
@@ -211,13 +216,13 @@ static void add_measured(table *shown, const fitted_card *self, const machine *h
     card_specification card = size ? partition_of(whole, size) : *whole;
     bool fitted = host == self->machine && !size;
     g_auto(epoch_list) epochs = epochs_on(host, size);
-    trials tried = {0};
+    trials tried = {.marks = self->marks};
     each (epoch, epochs) {
       double ratio = model_seconds(&self->model, epoch->work, &card) / epoch->seconds;
       list_add(&tried.ratios, ratio);
       if (size || whole != self->card)
-        list_add(unseen, ratio);
-      tried.marks |= epoch->cell->stale ? MARK_STALE : 0;
+        list_add(size ? &unseen->partitions : &unseen->cards, ratio);
+      tried.marks |= epoch->marks;
     }
     add_error_row(shown,
                   size ? interned("%s, %" PRId64 " multiprocessors", host->name, size) : host->name,
@@ -251,7 +256,7 @@ static void add_published(table *shown, const fitted_card *self, const card_spec
   g_autoptr(plan) planned = plan_new();
   g_autoptr(GError) error = NULL;
   g_auto(text_list) seen = {0};
-  trials tried = {0};
+  trials tried = {.marks = self->marks};
   if (plan_add_file(planned, experiment_path(card->experiment), false, &error))
     each (group, planned->experiments.items->groups)
       try_published(self, card, planned, group, &seen, &tried);
@@ -266,6 +271,14 @@ static void add_published(table *shown, const fitted_card *self, const card_spec
   list_clear(&tried.ratios);
 }
 
+static const char *error_sentence(const char *where, number_list ratios) {
+  if (!ratios.count)
+    return "";
+  double worst = 0, typical = median_of_errors(ratios, &worst);
+  return interned(" On %s, its median error is %.1f%% and its worst %.0f%%, over %zu cells.", where,
+                  100 * typical, 100 * worst, ratios.count);
+}
+
 table *errors_table(const fitted_card *fitted, const char **verdict) {
   const card_options *options = fitted->survey->options;
   table *shown = table_new("card-errors", "The model's error");
@@ -275,7 +288,7 @@ table *errors_table(const fitted_card *fitted, const char **verdict) {
   table_add_column(shown, "", median_error.heading, true);
   table_add_column(shown, "", worst_error.heading, true);
   table_add_column(shown, "", median_ratio.heading, true);
-  g_auto(number_list) unseen = {0};
+  unseen_ratios unseen = {0};
   each (host, fitted->survey->all->machines) {
     const card_specification *card = specification_of(options, host);
     if (card)
@@ -294,13 +307,14 @@ table *errors_table(const fitted_card *fitted, const char **verdict) {
       1e6 * weights[MODEL_FIXED], weights[MODEL_OPERATIONS], weights[MODEL_PAIRS],
       fitted->model.share);
   table_explain(shown);
-  double worst = 0, typical = median_of_errors(unseen, &worst);
-  *verdict = interned(
-      "The model is fitted on the whole of %s alone. %s", fitted->machine->name,
-      unseen.count
-          ? interned("Its median error is %.1f%%, and its worst %.0f%%, over %zu cells "
-                     "of other cards and of partitions. Expect more on another architecture.",
-                     100 * typical, 100 * worst, unseen.count)
-          : "No other card or partition was measured, so it has not been tested here.");
+  *verdict =
+      interned("The model is fitted on the whole of %s alone.%s%s %s", fitted->machine->name,
+               error_sentence("other whole cards", unseen.cards),
+               error_sentence("partitions", unseen.partitions),
+               unseen.cards.count || unseen.partitions.count
+                   ? "Expect more on another architecture."
+                   : "No other card or partition was measured, so it has not been tested here.");
+  list_clear(&unseen.cards);
+  list_clear(&unseen.partitions);
   return shown;
 }

@@ -70,7 +70,7 @@ static figure epoch_seconds(const card_survey *self, const machine *card,
 static figure share_at(const card_survey *self, const machine *card, const point_outline *point,
                        card_limit limit) {
   figure time = epoch_seconds(self, card, point);
-  if (time.absent || !card->ceilings)
+  if (time.absent || !card->ceilings || limit == LIMIT_LAUNCHES)
     return figure_absent("");
   epoch_work work = work_of(time.cell->params);
   double least = limit == LIMIT_ARITHMETIC ? work.operations / card->ceilings->flops_a_second
@@ -79,7 +79,7 @@ static figure share_at(const card_survey *self, const machine *card, const point
 }
 
 /* Which case is nearest depends on the kernels that a card's cuBLAS has for thin matrices. Without
- * ceilings, it is the first that is listed for the limit. */
+ * a ceiling, it is the first that is listed for the limit. */
 static const point_outline *nearest_case(const card_survey *self, card_limit limit) {
   const point_outline *nearest = NULL;
   double highest = 0;
@@ -133,7 +133,7 @@ card_survey survey_cards(const results *all, const card_options *options) {
   self.limits = group_named(self.experiment, "limits");
   self.job = group_named(self.experiment, "job");
   self.memory = group_named(self.experiment, "memory");
-  for (card_limit limit = 0; self.limits && limit < LIMIT_LAUNCHES; limit++)
+  for (card_limit limit = 0; self.limits && limit < LIMITS; limit++)
     self.nearest[limit] = nearest_case(&self, limit);
   return self;
 }
@@ -155,9 +155,14 @@ figure limit_gain(const card_survey *self, const machine *card, card_limit limit
              : figure_ratio(limit_seconds(self, first, limit), limit_seconds(self, card, limit));
 }
 
+figure launch_gain_in_training(const card_survey *self, const machine *card) {
+  const point_outline *point = self->nearest[LIMIT_LAUNCHES];
+  return figure_ratio(epoch_seconds(self, self->cards.items, point),
+                      epoch_seconds(self, card, point));
+}
+
 figure limit_share(const card_survey *self, const machine *card, card_limit limit) {
-  return limit == LIMIT_LAUNCHES ? figure_absent("")
-                                 : share_at(self, card, self->nearest[limit], limit);
+  return share_at(self, card, self->nearest[limit], limit);
 }
 
 figure job_figure(const card_survey *self, const machine *card, const char *label,

@@ -19,8 +19,8 @@ typedef struct {
   machine_list cards;
   size_t surveyed;
   const group_outline *limits, *job, *memory; /* each may be NULL */
-  /* The cases that come nearest to the first card's two ceilings; each may be NULL. */
-  const point_outline *nearest[LIMIT_LAUNCHES];
+  /* The cases that come nearest to the first card's limits; each may be NULL. */
+  const point_outline *nearest[LIMITS];
 } card_survey;
 
 card_survey survey_cards(const results *all, const card_options *options);
@@ -38,6 +38,8 @@ static inline bool is_surveyed(const card_survey *self, const machine *card) {
 figure limit_seconds(const card_survey *self, const machine *card, card_limit limit);
 /* The first card's seconds over this one's. */
 figure limit_gain(const card_survey *self, const machine *card, card_limit limit);
+/* The same for an epoch of the case that launches limit. The host makes those, and so counts. */
+figure launch_gain_in_training(const card_survey *self, const machine *card);
 /* The share of its measured ceiling that the card reaches in that case. */
 figure limit_share(const card_survey *self, const machine *card, card_limit limit);
 figure job_figure(const card_survey *self, const machine *card, const char *label,

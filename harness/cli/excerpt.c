@@ -110,7 +110,7 @@ static bool write_requested(json_t *flags, char **folders, GError **error) {
 }
 
 static bool print_list(char **folders, GError **error) {
-  g_autoptr(results) all = results_read(folders, error);
+  g_autoptr(results) all = read_for_excerpts(folders, error);
   g_autoptr(GString) text = g_string_new("");
   if (all)
     list_excerpts(text, all);

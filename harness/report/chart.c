@@ -109,7 +109,8 @@ void chart_split_panels(chart *self) {
 
 void chart_name_series(chart *self, bool with_basis) {
   const unsigned doubts = MARK_SHARED_GPU | MARK_OVERSUBSCRIBED | MARK_PARTITION | MARK_SOFTWARE |
-                          MARK_UNVERIFIED | MARK_SUSPECT | MARK_STALE | MARK_CONDITIONS;
+                          MARK_UNVERIFIED | MARK_SUSPECT | MARK_STALE | MARK_CONDITIONS |
+                          MARK_THROTTLED | MARK_IMPRECISE | MARK_SLOWED;
   each (one, self->data) {
     unsigned some = 0, all = doubts;
     each (other, self->data)

@@ -1,5 +1,6 @@
 #include "harness/report/claims.h"
 
+#include "harness/report/coverage.h"
 #include "harness/report/derive.h"
 #include "harness/report/format.h"
 
@@ -77,8 +78,8 @@ static figure taken_over(claim_test *self, point_selector selector) {
     figure found = claim_at(self, point);
     self->wanted++;
     self->found += !found.absent;
-    doubts |= found.marks &
-              (MARK_SUSPECT | MARK_STALE | MARK_CONDITIONS | MARK_PROJECTED | MARK_SOFTWARE);
+    doubts |= found.marks & (MARK_SUSPECT | MARK_STALE | MARK_THROTTLED | MARK_CONDITIONS |
+                             MARK_PROJECTED | MARK_SOFTWARE);
     conditions = found.conditions ? found.conditions : conditions;
     if (found.absent)
       missing = found;
@@ -281,10 +282,15 @@ judgement_list judge_claims(outline_list experiments, machine_list machines) {
       each (name, claim->group) {
         const group_outline *group = list_find(experiment->groups, name, *name);
         g_auto(machine_list) present = machines_in(group, machines);
-        each (host, present)
-          if (!claim_is_target(claim))
-            list_add(&judged, judge_claim(experiment, claim,
-                                          (column){COLUMN_MEASURED, group, NULL, host, NULL}));
+        each (host, present) {
+          if (claim_is_target(claim))
+            continue;
+          judgement made =
+              judge_claim(experiment, claim, (column){COLUMN_MEASURED, group, NULL, host, NULL});
+          made.unrun = !group_was_run(group, present);
+          made.repeated = made.unrun && host != present.items;
+          list_add(&judged, made);
+        }
       }
   return judged;
 }

@@ -16,6 +16,8 @@ typedef struct {
   figure found;
   const quantity *what;
   const claim_cause *cause; /* of its gap on this machine, or NULL */
+  bool unrun;               /* no machine has a cell of its group */
+  bool repeated;            /* and an earlier machine's judgement says so already */
 } judgement;
 typedef LIST_OF(judgement) judgement_list;
 DEFINE_LIST_CLEANUP(judgement_list)

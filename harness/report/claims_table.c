@@ -19,7 +19,7 @@ static void add_row(table *result, const judgement *row, const bool *left_out) {
       [SOURCE_COLUMN] = interned("%s%s%s%s", row->experiment->name, *claim->in_paper ? ", " : "",
                                  claim->in_paper, claim->thesis ? " (thesis)" : ""),
       [CLAIM] = row->text,
-      [MACHINE] = row->machine,
+      [MACHINE] = row->unrun ? "" : row->machine,
       [PUBLISHED] = row->published,
       [VERDICT] = claim_verdict_name(row->verdict),
       [BASIS] = row->basis,
@@ -48,7 +48,7 @@ table *claims_table(outline_list experiments, machine_list machines) {
       table_add_column(result, "", headings[index], index == PUBLISHED || index == HERE);
   for (int thesis = 1; thesis >= 0; thesis--)
     each (row, rows)
-      if (row->claim->thesis == thesis)
+      if (row->claim->thesis == thesis && !row->repeated)
         add_row(result, row, left_out);
   table_add_legend(result,
                    "Reproduced: a ratio within 25% of the paper's, or closer where the "

@@ -2,6 +2,7 @@
 
 #include "harness/cards/cards.h"
 #include "harness/report/claims_table.h"
+#include "harness/report/coverage.h"
 #include "harness/report/findings.h"
 #include "harness/report/first_screen.h"
 #include "harness/report/machines.h"
@@ -82,7 +83,7 @@ static void note_cell(grouped_texts *notes, const cell_record *cell, const char 
 }
 
 /* Where each column ran, and why any cell of it is missing or suspect. */
-static void add_column_notes(const composer *self, const machine *host) {
+static void add_column_notes(const composer *self, const machine *host, bool several) {
   g_auto(grouped_texts) notes = {0};
   each (series, self->group->series)
     each (point, self->group->points) {
@@ -90,7 +91,6 @@ static void add_column_notes(const composer *self, const machine *host) {
       each (key, keys)
         note_cell(&notes, machine_cell(host, *key), series->label, point->name);
     }
-  bool several = machines_need_names(self->machines);
   each (note, notes)
     page_add_text(self->page, BLOCK_ITEM, 0, "%s%s%s: %s", several ? host->name : "",
                   several ? ": " : "", joined(note->texts, ", "), note->name);
@@ -119,8 +119,11 @@ static void add_group(composer *self, const group_outline *group) {
     each (host, present)
       page_add_text(self->page, BLOCK_ITEM, 0, "run on %s%s%s", host->gpu,
                     *host->gpu ? " with " : "", host->cpu);
-  each (host, present)
-    add_column_notes(self, host);
+  if (group_was_run(group, present))
+    each (host, present)
+      add_column_notes(self, host, machines_need_names(present));
+  else if (present.count)
+    add_column_notes(self, present.items, false);
   add_views(self);
 }
 

@@ -3,6 +3,16 @@
 #include "harness/report/derive.h"
 #include "harness/report/phrases.h"
 
+bool group_was_run(const group_outline *group, machine_list machines) {
+  each (host, machines)
+    each (point, group->points)
+      each (series, point->cells)
+        each (key, series->texts)
+          if (machine_cell(host, *key))
+            return true;
+  return false;
+}
+
 typedef struct {
   size_t ok, checked, extrapolated, suspect, stale;
   text_list failures, absences; /* a reason for each such cell */

@@ -4,6 +4,9 @@
 
 #include "harness/results/results.h"
 
+/* Whether any machine has a cell of it. If none has, that is said once, and not for each. */
+bool group_was_run(const group_outline *group, machine_list machines);
+
 /* These sentences are interned, and empty where there is nothing to say. */
 
 /* How many cells were measured and checked, and how many of them are in doubt. */

@@ -88,6 +88,14 @@ static void keep_own(GPtrArray *kept, const GPtrArray *all, GPtrArray *implied) 
       g_ptr_array_add(kept, g_strdup(all->pdata[index]));
 }
 
+static bool kept_rows_differ(const table *whole, const bool *rows, guint index) {
+  g_auto(text_list) texts = {0};
+  for (guint row = 0; row < table_rows(whole); row++)
+    if (rows[row] && *table_cell_at(whole, row, index)->text)
+      add_once(&texts, table_cell_at(whole, row, index)->text);
+  return texts.count > 1;
+}
+
 table *table_cut(const table *whole, text_list rows, text_list columns, GError **error) {
   g_auto(grouped_texts) row_names = names_of_rows(whole), column_names = names_of_columns(whole);
   g_autofree bool *kept_rows = choose(row_names, rows, "row", error);
@@ -95,6 +103,12 @@ table *table_cut(const table *whole, text_list rows, text_list columns, GError *
   if (!kept_columns)
     return NULL;
   kept_columns[0] |= !kept_columns[1] || table_column_at(whole, 1)->numeric;
+  /* Without it, a claim would stand twice with two verdicts and nothing to tell them apart. */
+  for (guint index = 0; index < whole->columns->len; index++) {
+    const table_column *own = table_column_at(whole, index);
+    kept_columns[index] |= !own->numeric && g_str_equal(own->heading, "machine") &&
+                           kept_rows_differ(whole, kept_rows, index);
+  }
 
   g_autoptr(table) explained = cells_of(whole, NULL, NULL);
   table_explain(explained);

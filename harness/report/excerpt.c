@@ -291,6 +291,37 @@ static bool check_written_names(const document *request, excerpt_format format, 
          document_fail(request, label, error, "\"label\" takes letters, digits and - : . _");
 }
 
+/* A filter that did nothing would let a whole table pass for the part that was asked for. */
+static bool check_filters(const document *request, GError **error) {
+  static const char *const filters[][2] = {{"experiment", "view, claims or targets"},
+                                           {"matching", "claims or targets"},
+                                           {"group", "view"},
+                                           {"view", "view"},
+                                           {"show", "view"},
+                                           {"series", "view"},
+                                           {"at", "view"},
+                                           {"down", "view"},
+                                           {"plot", "view"}};
+  const char *chosen = text_at(request->root, "table");
+  for (size_t index = 0; index < G_N_ELEMENTS(filters); index++) {
+    const char *key = filters[index][0], *tables = filters[index][1];
+    if (member(request->root, key) && !strstr(tables, chosen))
+      return document_fail(
+          request, member(request->root, key), error,
+          "\"%s\" does nothing for the table \"%s\"; leave it out, or choose the table %s", key,
+          chosen, tables);
+  }
+  return true;
+}
+
+results *read_for_excerpts(char **folders, GError **error) {
+  results *all = results_read(folders, error);
+  if (all)
+    each (note, all->notes)
+      notice_once("%s", *note);
+  return all;
+}
+
 static void write_in_format(GString *out, const json_t *keys, const table *shown,
                             excerpt_format format) {
   const char *file = text_or(keys, "figure", NULL);
@@ -314,14 +345,14 @@ bool write_excerpt(GString *out, const document *request, excerpt_format format,
                    GError **error) {
   json_t *keys = request->root;
   option_fill(excerpt_keys, keys);
-  if (!check_written_names(request, format, error))
+  if (!check_written_names(request, format, error) || !check_filters(request, error))
     return false;
   g_autoptr(GPtrArray) folders = g_ptr_array_new();
   each_item (folder, member(keys, "results"))
     g_ptr_array_add(folders, (gpointer)text_in(folder));
   g_ptr_array_add(folders, NULL);
   g_autoptr(GError) cause = NULL;
-  g_autoptr(results) all = results_read((char **)folders->pdata, &cause);
+  g_autoptr(results) all = read_for_excerpts((char **)folders->pdata, &cause);
   if (!all)
     return document_fail(request, keys, error, "%s", cause->message);
   g_autoptr(temporary_folder) scratch = NULL;

@@ -11,6 +11,9 @@ extern const option excerpt_schema;
 /* Where a request has a `figure`, Markdown and LaTeX show it, and the others give its numbers. */
 typedef enum { EXCERPT_MARKDOWN, EXCERPT_LATEX, EXCERPT_CSV, EXCERPT_TERMINAL } excerpt_format;
 
+/* As results_read, with a notice of any cells that the folders hold and no table can show. */
+results *read_for_excerpts(char **folders, GError **error);
+
 /* Appends what `request` asks for. A figure's file is drawn only if `draw` is set. */
 bool write_excerpt(GString *out, const document *request, excerpt_format format, bool draw,
                    GError **error);

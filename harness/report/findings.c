@@ -36,8 +36,9 @@ static const char *tally(judgement_list judged, const char *machine_name, bool t
   G_STATIC_ASSERT(G_N_ELEMENTS(order) == VERDICT_COUNT);
   size_t counts[VERDICT_COUNT] = {0};
   each (one, judged)
-    counts[one->verdict] += (!machine_name || g_str_equal(one->machine, machine_name)) &&
-                            (!theses_only || one->claim->thesis);
+    counts[one->verdict] +=
+        (machine_name ? g_str_equal(one->machine, machine_name) : !one->repeated) &&
+        (!theses_only || one->claim->thesis);
   g_auto(text_list) parts = {0};
   for (size_t index = 0; index < VERDICT_COUNT; index++) {
     claim_verdict verdict = order[index];

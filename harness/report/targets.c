@@ -1,6 +1,7 @@
 #include "harness/report/targets.h"
 
 #include "harness/report/claims.h"
+#include "harness/report/coverage.h"
 #include "harness/report/format.h"
 
 typedef struct {
@@ -8,7 +9,7 @@ typedef struct {
   const outline *experiment;
   const claim_outline *claim;
   column beside;
-  bool names_machine;
+  bool names_machine, was_run;
 } target;
 
 static const quantity *quantity_of(const claim_outline *claim) {
@@ -38,6 +39,8 @@ static const char *verdict(const target *self, figure found) {
                     *found.absent ? found.absent : "no such figure");
   if (found.marks & MARK_SUSPECT)
     return "no verdict: suspect";
+  if (found.marks & MARK_PROJECTED)
+    return "no verdict: a projection";
   if (self->experiment->profile == PROFILE_QUICK)
     return "none in the quick profile";
   double value = found.estimate.value, factor = fmax(estimate_factor(found.estimate), 1);
@@ -52,7 +55,7 @@ static void add_row(const target *self, const char *where, figure found) {
   g_autofree char *data = format_data(found.absent ? NULL : found.data);
   table_add_text(self->result, self->claim->text);
   if (self->names_machine)
-    table_add_text(self->result, self->beside.machine->name);
+    table_add_text(self->result, self->was_run ? self->beside.machine->name : "");
   table_add_text(self->result, where);
   table_add_text(self->result, goal(self->claim));
   table_add_figure(self->result, found, quantity_of(self->claim));
@@ -89,10 +92,14 @@ table *targets_table(const outline *experiment, machine_list machines) {
     each (name, claim->group) {
       const group_outline *group = list_find(experiment->groups, name, *name);
       g_auto(machine_list) present = machines_in(group, machines);
+      bool was_run = group_was_run(group, machines);
       each (host, present) {
         column beside = {COLUMN_MEASURED, group, NULL, host, NULL};
-        if (claim_is_target(claim) && strstr(host->host_name, claim->machine))
-          add_target(&(target){result, experiment, claim, beside, several});
+        if (!claim_is_target(claim) || !strstr(host->host_name, claim->machine))
+          continue;
+        add_target(&(target){result, experiment, claim, beside, several, was_run});
+        if (!was_run)
+          break;
       }
     }
   if (result->cells->len == 0)

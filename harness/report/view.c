@@ -138,6 +138,20 @@ static void explain_forms(table *result, const layout *self, place_list places) 
     table_add_note(result, "Only these had the sparse form: %s.", joined(sparse, ", "));
 }
 
+/* With one quantity the headings name the columns, so only the title could give the unit. */
+static void explain_unit(table *result, const quantity *what) {
+  if (!what->unit || what->derivation == OVER_BASELINE || what->derivation == OVER_FIRST_MACHINE)
+    return;
+  for (guint index = 0; index < result->columns->len; index++)
+    if (g_str_equal(table_column_at(result, index)->heading, what->heading))
+      return;
+  const char *named = interned("(?<![a-z])%s(?![a-z])",
+                               g_str_equal(what->unit, "ms") ? "(ms|milliseconds)" : what->unit);
+  if (!g_str_equal(result->title, what->heading) &&
+      !g_regex_match_simple(named, result->title, G_REGEX_CASELESS, 0))
+    table_add_note(result, "Figures are in %s.", what->unit);
+}
+
 table *view_table(const char *id, const group_outline *group, const view_outline *view,
                   machine_list machines) {
   if (view->down == DOWN_WORKERS)
@@ -165,6 +179,8 @@ table *view_table(const char *id, const group_outline *group, const view_outline
       table_add_figure(result, found, heading->quantity);
     }
   }
+  if (view->show.count == 1)
+    explain_unit(result, view->show.items[0]);
   explain_speedups(result, &self, series_down ? down : across);
   table_explain(result);
   explain_forms(result, &self, series_down ? down : across);

@@ -34,13 +34,29 @@ static const step *step_with(const family *self, int64_t workers) {
   return NULL;
 }
 
-/* "mpi ranks=4" is "mpi", and "HPSOM 8 GPUs" is "HPSOM". Empty if the label has no count. */
+/* "mpi ranks=4" is "mpi", "HPSOM 8 GPUs" is "HPSOM", and "2 devices" is empty. */
 static const char *without_count(const char *label) {
   g_auto(GStrv) parts = g_regex_split_simple(
       " (?:ranks|threads|gpus_per_rank)=\\d+|(?:^| )\\d+ (?:GPU|core|rank|thread|device)s?\\b",
       label, 0, 0);
   g_autofree char *rest = g_strjoinv("", parts);
-  return g_str_equal(rest, label) ? "" : intern(g_strstrip(rest));
+  return intern(g_strstrip(rest));
+}
+
+/* A label that is only a count would name a whole line after one of its points. */
+static const char *family_name(family_list known, step single, step added, bool is_first) {
+  const char *own = without_count(added.series->label), *base = without_count(single.series->label);
+  if (*own && !g_str_equal(own, added.series->label))
+    return own;
+  if (!is_first)
+    return added.series->label;
+  if (*base)
+    return base;
+  const char *program = *single.series->variant ? single.series->variant : "the paper";
+  each (other, known)
+    if (g_str_equal(other->name, program) && other->steps.items->series != single.series)
+      return interned("%s, from %s", program, single.series->label);
+  return program;
 }
 
 /* Two columns with as many workers over one single worker are two programs. */
@@ -55,8 +71,7 @@ static void add_step(family_list *families, family pattern, step single, step ad
       return;
     }
   }
-  const char *own = without_count(added.series->label), *base = without_count(single.series->label);
-  pattern.name = *own ? own : !is_first ? added.series->label : *base ? base : single.series->label;
+  pattern.name = family_name(*families, single, added, is_first);
   pattern.colour = (is_first ? single : added).series->colour;
   list_add(&pattern.steps, single);
   list_add(&pattern.steps, added);

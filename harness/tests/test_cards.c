@@ -13,10 +13,11 @@ typedef struct {
   double teraflops, terabytes; /* as published */
   double host_slowness, watts; /* 0 W for a card without a counter */
   double partition_slowness;   /* beyond its share */
+  bool throttles;
 } planted_card;
 
-static const planted_card h100 = {"NVIDIA H100 80GB HBM3", 66.9, 3.35, 1, 500, 1},
-                          h200 = {"NVIDIA H200", 66.9, 4.8, 3, 400, 1.25};
+static const planted_card h100 = {"NVIDIA H100 80GB HBM3", 66.9, 3.35, 1, 500, 1, false},
+                          h200 = {"NVIDIA H200", 66.9, 4.8, 3, 400, 1.25, false};
 
 static double true_epoch(const json_t *params, double teraflops, double terabytes) {
   som_grid grid = settings_config(params).grid;
@@ -40,6 +41,10 @@ static void plant_figures(cell_record *line, const planted_card *card) {
     cell_add_phase(line, "update", seconds / 2);
     if (card->watts)
       list_add(&line->energy.gpu.joules, 2 * card->watts);
+  }
+  if (card->throttles) {
+    list_add(&line->clocks, (gpu_clocks){0});
+    add_once(&line->clocks.items->throttle, "power");
   }
   line->energy.gpu.idle_watts = card->watts ? card->watts / 5 : NAN;
   line->energy.gpu.unavailable = card->watts ? "" : "it has no counter";
@@ -89,12 +94,15 @@ static void gains_come_from_device_times_alone(void **state) {
   plant("a", &h100);
   plant("b", &h200);
   assert_exit(sombench("report a b --out out --price h100=1.80 --price H200=3.6"), 0);
-  /* The gain for bandwidth is 4.8 / 3.35. The H200's slow host shows only in the cost. */
-  assert_contains(read_file("out/report.md"),
-                  "NVIDIA H200 is 1.00 times as fast as NVIDIA H100 80GB HBM3 where arithmetic is "
-                  "the limit, 1.43 times where bandwidth is the limit and 0.698 times where "
-                  "launches are the limit; a job with cublas takes 0.800 times the energy and "
-                  "costs 6.00 times as much.");
+  /* The gain for bandwidth is 4.8 / 3.35. The H200's slow host shows only in the whole job. */
+  assert_contains(
+      read_file("out/report.md"),
+      "NVIDIA H200 is 1.00 ±0.1% times as fast as NVIDIA H100 80GB HBM3 where arithmetic is "
+      "the limit (on a 32x32 map), 1.43 ±0.1% times where bandwidth is the limit (on a 2x2 map) "
+      "and 0.698 times at "
+      "launches in a replayed graph (1.00 ±0.1% in training). A whole job with cublas, on card and "
+      "host together, is 0.333 ±0.1% times as fast, takes 0.800 ±0.1% times the energy and "
+      "costs 6.00 ±0.1% times as much.");
   assert_contains(row_of("card-gains", "NVIDIA H100 80GB HBM3"), "| – | 3.32 | 77 | – |");
   /* 2 s at 1.80 an hour; and 50 GB beyond the fixed 2, at 250 bytes a row. */
   assert_contains(row_of("card-job", "cublas on NVIDIA H100 80GB HBM3"),
@@ -126,6 +134,9 @@ static void the_model_is_fitted_on_the_first_whole_card_alone(void **state) {
                   "| 7 | 0.0 |");
   assert_contains(row_of("card-errors", "NVIDIA H200, 64 multiprocessors"),
                   "| 7 | 20.0 | 20 | 0.800 |");
+  assert_contains(read_file("out/report.md"),
+                  "On other whole cards, its median error is 0.0% and its worst 0%, over 14 cells. "
+                  "On partitions, its median error is 10.0% and its worst 20%, over 42 cells.");
   /* Tables 3 and 4 have 8 and 10 cases, and share one. */
   assert_contains(row_of("card-errors", "P100 PCIe, as HPSOM 1 GPU"), "| published | 17 |");
   /* The job's epoch is 0.04 + 2 x (2.87 + 2.99) ms. */
@@ -140,7 +151,20 @@ static void the_same_card_in_another_host_does_not_test_the_model(void **state) 
   plant("b", &h100);
   assert_exit(sombench("report a b --out out"), 0);
   /* Two hosts, three partitions and seven shapes. */
-  assert_contains(read_file("out/report.md"), "over 42 cells of other cards and of partitions");
+  assert_contains(read_file("out/report.md"), "over 42 cells. Expect more");
+  assert_lacks(read_file("out/report.md"), "On other whole cards");
+}
+
+static void a_throttled_fit_marks_all_that_comes_of_it(void **state) {
+  (void)state;
+  planted_card hot = h100;
+  hot.throttles = true;
+  plant("a", &hot);
+  plant("b", &h200);
+  assert_exit(sombench("PATH=/nowhere report a b --out out"), 0);
+  assert_contains(row_of("card-projections", "T4"), " pt |");
+  assert_contains(row_of("card-errors", "NVIDIA H200"), "| 0.0 t |");
+  assert_contains(row_of("card-errors", "P100 PCIe, as HPSOM 1 GPU"), " t |");
 }
 
 /* A user's file gives no shape among the parameters. */
@@ -157,11 +181,11 @@ static void a_cell_has_the_work_of_its_own_data(void **state) {
 
 static void what_is_missing_is_said(void **state) {
   (void)state;
-  plant("a", &(planted_card){"Odd `card` <b>'s", 10, 1, 1, 0, 1});
+  plant("a", &(planted_card){"Odd `card` <b>'s", 10, 1, 1, 0, 1, false});
   assert_exit(sombench("report a --out out"), 0);
   assert_contains(read_file("out/tables/card-job.md"), "| unavailable | unavailable |");
   const char *page = read_file("out/report.md");
-  assert_contains(page, "a job with cublas takes 2.00 seconds. To compare cards");
+  assert_contains(page, "a job with cublas takes 2.00 ±0.1% seconds. To compare cards");
   assert_contains(page, "the card is not counted (it has no counter)");
   assert_contains(page, "are not known; give them with --specs");
   assert_true(strstr(page, "Measured: ") < strstr(page, "## Choosing a GPU"));
@@ -210,8 +234,10 @@ static void the_stored_h200_is_not_blamed_for_its_host(void **state) {
   g_auto(card_survey) survey = survey_cards(all, &none);
   const machine *card = list_find(survey.cards, gpu, "NVIDIA H200");
   assert_non_null(card);
-  assert_true(g_regex_match_simple("(with cublas|H200 is) (0\\.9[6-9]|1\\.0)\\d+ times as fast",
-                                   card_answer(&survey, card), 0, 0));
+  assert_true(
+      g_regex_match_simple("(with cublas|H200 is) (0\\.9[6-9]|1\\.0)\\d+ (±\\S+ )?times as fast",
+                           card_answer(&survey, card), 0, 0));
+  assert_contains(card_answer(&survey, card), "where bandwidth is the limit (on a 1x1 map)");
 }
 
 static void the_stored_h100_foretells_the_stored_h200(void **state) {
@@ -233,6 +259,7 @@ int main(void) {
       scratch_test(gains_come_from_device_times_alone),
       scratch_test(the_model_is_fitted_on_the_first_whole_card_alone),
       scratch_test(the_same_card_in_another_host_does_not_test_the_model),
+      scratch_test(a_throttled_fit_marks_all_that_comes_of_it),
       scratch_test(a_cell_has_the_work_of_its_own_data),
       scratch_test(what_is_missing_is_said),
       scratch_test(bad_prices_and_specifications_are_refused),

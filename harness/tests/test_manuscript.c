@@ -47,6 +47,33 @@ static void a_table_is_cut_to_rows_and_columns(void **state) {
   assert_contains(latex, "\n100 & 10.0 & \\,{\\scriptsize $\\pm$0.3\\%} \\\\\n");
 }
 
+static void on_another_cpu(json_t *line) {
+  set_text(member(line, "provenance"), "cpu", "B");
+}
+
+static void rows_of_two_machines_keep_their_names(void **state) {
+  (void)state;
+  make_folder_of("out", EXPERIMENT, eight_times);
+  make_folder_of("b", EXPERIMENT, on_another_cpu);
+  assert_contains(excerpt("b --table claims --columns claim,verdict --matching first", "t.md"),
+                  "| first | A | reproduced |\n| first | B | not reproduced |\n");
+}
+
+static void cells_that_are_left_out_get_a_notice(void **state) {
+  (void)state;
+  make_folder_of("out", EXPERIMENT, eight_times);
+  make_folder_of("b", "dataset: iris\nsweep: {rows: [60]}\nvariants: serial\n", on_another_cpu);
+  write_file("p.tex",
+             "% sombench: results: [out, b]\n% end\n% sombench: results: [out, b]\n% end\n");
+  static const char *const commands[] = {"excerpt out b", "excerpt out b --list",
+                                         "report --refresh p.tex"};
+  for (size_t index = 0; index < G_N_ELEMENTS(commands); index++) {
+    const char *said = sombench("%s", commands[index]).err;
+    assert_contains(said, "b ran another version of e. 1 of its cells");
+    assert_lacks(strstr(said, "another version") + 1, "another version");
+  }
+}
+
 static void a_stored_view_is_a_starting_point(void **state) {
   (void)state;
   make_folder_of("out", EXPERIMENT, eight_times);
@@ -79,6 +106,11 @@ static void bad_flags_are_named_and_cost_no_file(void **state) {
       {"out --view table-3", "the results have no view \"table-3\""},
       {"out --label 'a}b' --out t.tex", "\"label\" takes"},
       {"out --figure 'a%b.pdf' --out t.tex", "\"figure\" takes the plain name of a .pdf file"},
+      {"out --table claims --group e", "\"group\" does nothing for the table \"claims\""},
+      {"out --table targets --at rows=50", "\"at\" does nothing for the table \"targets\""},
+      {"out --table ceilings --experiment e", "\"experiment\" does nothing"},
+      {"out --table card-job --series cublas", "\"series\" does nothing"},
+      {"out --matching first", "\"matching\" does nothing for the table \"view\""},
       {"out --table claims --out t.pdf", "the table \"claims\" cannot be drawn"}};
   for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
     finished result = sombench("excerpt %s", cases[index][0]);
@@ -267,6 +299,8 @@ static void the_stored_results_compile_in_two_columns(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       scratch_test(a_table_is_cut_to_rows_and_columns),
+      scratch_test(rows_of_two_machines_keep_their_names),
+      scratch_test(cells_that_are_left_out_get_a_notice),
       scratch_test(a_stored_view_is_a_starting_point),
       scratch_test(bad_flags_are_named_and_cost_no_file),
       scratch_test(a_figure_is_as_wide_as_a_column),

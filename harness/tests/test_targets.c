@@ -33,6 +33,49 @@ static void a_target_is_judged_at_each_point(void **state) {
   assert_lacks(report, "**Claims**");
 }
 
+static void without_gpus(json_t *line) {
+  json_object_update_new(member(line, "facts"),
+                         json_pack("{s:i,s:i}", "reduce_bytes", 30, "broadcast_bytes", 20));
+  if (integer_at(member(line, "params"), "ranks") > 1) {
+    set_text(line, "status", "skipped");
+    set_text(line, "reason", "too few");
+  }
+}
+
+static void a_projection_meets_no_target(void **state) {
+  (void)state;
+  make_folder_of(
+      "out",
+      "dataset: iris\nnetwork: {latency: 1e-6, bandwidth: 1e9}\n"
+      "variants: [serial, {name: mpi, label: two, engine: serial, ranks: 2, project: true}]\n"
+      "claims: {text: scales, ratio: [serial, two], at_least: 0.1}\n",
+      without_gpus);
+  const char *report = report_of_out();
+  assert_contains(report, " p | no verdict: a projection |");
+  assert_contains(report, "Targets: 1 without a verdict.");
+}
+
+static void on_another_cpu(json_t *line) {
+  set_text(member(line, "provenance"), "cpu", "B");
+}
+
+static void a_group_that_no_machine_ran_is_listed_once(void **state) {
+  (void)state;
+  const char *experiment = "dataset: iris\ngroups:\n- {name: done, variants: serial}\n"
+                           "- {name: later, variants: [cublas, cuda-fast]}\nclaims:\n"
+                           "- {text: short, group: later, series: cublas, at_most: 1}\n"
+                           "- {text: faster, group: later, ratio: [cublas, cuda-fast]}\n";
+  make_folder_of("a", experiment, by_rows);
+  make_folder_of("b", experiment, on_another_cpu);
+  shell("sed -i -E '/\"(cublas|cuda-fast)\"/d' a/cells.jsonl b/cells.jsonl");
+  assert_exit(sombench("report a b --out out"), 0);
+  assert_string_equal(shell("grep -c '^| short |' out/report.md"), "1");
+  assert_string_equal(shell("grep -c '| faster |' out/report.md"), "1");
+  assert_string_equal(shell("grep 'cuda-fast: not run yet' out/report.md"),
+                      "- cublas, cuda-fast: not run yet");
+  assert_contains(read_file("out/report.md"), "Claims: 1 not run. Targets: 1 without a verdict.");
+}
+
 static void on_a_card(json_t *line) {
   set_text(member(line, "provenance"), "gpu", "G");
   set_text(member(line, "facts"), "device", "G");
@@ -63,6 +106,8 @@ static void shares_count_the_form_that_was_given(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {scratch_test(a_target_is_judged_at_each_point),
+                                     scratch_test(a_projection_meets_no_target),
+                                     scratch_test(a_group_that_no_machine_ran_is_listed_once),
                                      scratch_test(shares_count_the_form_that_was_given)};
   return cmocka_run_group_tests_name("targets", tests, NULL, NULL) != 0;
 }
