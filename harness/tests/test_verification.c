@@ -5,6 +5,8 @@
 #include "harness/train/choice.h"
 #include "harness/verify/step.h"
 
+#include <float.h>
+
 /* On gaps.csv if the test has written one, and otherwise on Iris. */
 static finished run_with_fault(const char *fault, const char *som) {
   const char *data =
@@ -77,6 +79,38 @@ static void faults_with_missing_values_are_caught(void **state) {
   assert_caught("one-denominator", "", "column 1 is");
   assert_caught("one-denominator", "metric: cosine", "step 0: wrong update");
   assert_caught("gaps-as-zeros", "metric: cosine, algorithm: online, stimuli: 8", "wrong update");
+}
+
+static void a_column_of_subnormals_passes_and_hides_no_fault(void **state) {
+  (void)state;
+  static const char *const settings[] = {"", "metric: cosine", "algorithm: online, stimuli: 32",
+                                         "metric: cosine, algorithm: online, stimuli: 8"};
+  g_autoptr(GString) rows = g_string_new("a,b,c\n");
+  for (int row = 0; row < 90; row++)
+    g_string_append_printf(rows, "%d,%s,%d\n", 5 + row % 7,
+                           row % 3 ? keep(g_strdup_printf("%de-44", 1 + row * 7 % 11)) : "",
+                           row % 13);
+  write_file("gaps.csv", rows->str);
+  for (size_t index = 0; index < G_N_ELEMENTS(settings); index++)
+    assert_exit(run_with_fault("none", settings[index]), 0);
+  /* This fault touches only the column with the gaps. */
+  assert_caught("one-denominator", "", "column 1 is");
+}
+
+/* The mean is 1.5 of float32's smallest steps. */
+static void a_subnormal_weight_may_be_one_step_off(void **state) {
+  (void)state;
+  static const float rows[] = {FLT_TRUE_MIN, 2 * FLT_TRUE_MIN};
+  static const int32_t bmus[] = {0, 0};
+  som_config config = {.grid = {1, 1}, .width = 1, .radius = {1, 1}, .epochs = 1, .stimuli = 1};
+  som_data data = {.rows = 2, .dims = 1, .values = rows};
+  g_auto(column_summary) columns = column_summary_new(&config, &data);
+  step_rules rules = {.config = &config, .data = &data, .columns = &columns};
+  for (int steps = 0; steps < 4; steps++) {
+    step_probe probe = {0, rows, (const float[]){(float)steps * FLT_TRUE_MIN}, bmus};
+    step_findings findings = {0};
+    assert_int_equal(check_step(&rules, &probe, &findings, NULL), steps == 1 || steps == 2);
+  }
 }
 
 /* This worker agrees to any job, as one that has never heard of a setting would. */
@@ -241,6 +275,8 @@ int main(void) {
       scratch_test(online_faults_are_caught),
       scratch_test(faults_of_cosine_are_caught),
       scratch_test(faults_with_missing_values_are_caught),
+      scratch_test(a_column_of_subnormals_passes_and_hides_no_fault),
+      scratch_test(a_subnormal_weight_may_be_one_step_off),
       scratch_test(a_worker_is_given_only_the_settings_that_it_offers),
       scratch_test(the_first_variant_that_train_tries_has_the_settings),
       scratch_test(a_row_of_zeros_is_missing_by_cosine),

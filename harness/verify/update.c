@@ -2,6 +2,7 @@
 
 #include "impl/core/data.h"
 
+#include <float.h>
 #include <math.h>
 #include <omp.h>
 
@@ -140,6 +141,15 @@ static float *column_magnitudes(const check *self) {
   return largest;
 }
 
+/* Among subnormals, a rounding is off by up to half of float32's smallest step, however small the
+ * column is. An update rounds a weight up to twice, and by cosine also when the row and the node
+ * are scaled. An online step is one update for each of its rows. */
+static double subnormal_rounding(const check *self) {
+  const som_config *config = self->rules->config;
+  double updates = config->algorithm == SOM_ONLINE ? (double)self->step.count : 1;
+  return updates * (config->metric == SOM_COSINE ? 2 : 1) * FLT_TRUE_MIN;
+}
+
 typedef struct {
   double share, expected;
   int64_t node, column;
@@ -158,9 +168,10 @@ static deviation node_deviation(const check *self, const chosen_nodes *chosen,
     break;
   }
   deviation worst = {0};
+  double allowed = subnormal_rounding(self);
   for (int64_t column = 0; column < self->dims; column++) {
     double found = self->probe->after[node * self->dims + column];
-    double miss = weight * fabs(found - expected[column]);
+    double miss = weight * fabs(found - expected[column]) - allowed;
     /* An error in the length that a node is divided by is a share of each weight. */
     double size =
         magnitudes[column] + (self->rules->config->metric == SOM_COSINE ? fabs(found) : 0);
