@@ -41,6 +41,12 @@ class Description:
     reading: dict[str, Any] = field(default_factory=dict)
 
 
+def stripped(names: list[str]) -> list[str]:
+    """As the command reads the header `a, b, c`, unless only the spaces tell two names apart."""
+    bare = [name.strip(" \t") for name in names]
+    return bare if len(set(bare)) == len(set(names)) else names
+
+
 def _checksum(codebook: Codebook) -> str:
     return f"{zlib.crc32(codebook.astype('<f4').tobytes()):08x}"
 
@@ -178,7 +184,7 @@ def _as_json(about: Description, codebook: Codebook) -> str:
         "toroid": about.toroid,
         "metric": about.metric,
         "dims": codebook.shape[1],
-        "columns": about.columns,
+        "columns": about.columns and stripped(about.columns),
         "scale": preparation.scale,
         "origin": preparation.origin,
         "unit": preparation.unit,

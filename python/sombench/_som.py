@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from sombench import _files, _library
-from sombench._preparation import Column, Preparation, rows_to_train_on
+from sombench import _files, _library, _preparation
+from sombench._preparation import Column, Mask, Preparation
 
 Range = tuple[float, float] | float
+_Arguments = tuple[_library.Keys, _library.Rows, _library.Codebook]
 _RUNNING_KEYS = ("variant", "threads", "device")
 _TRAINING_KEYS = ("algorithm", "epochs", "kernel", "width", "cutoff", "radius", "decay", "seed")
 _ONLINE_KEYS = ("rate", "steps", "stimuli", "order")
@@ -134,7 +135,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         else:
             about.preparation = Preparation(self.scale, self.missing)
         missing = about.preparation.missing
-        X = rows_to_train_on(self._validated(X, missing, reset=not warm), missing)
+        X = _preparation.rows_to_train_on(self._validated(X, missing, reset=not warm), missing)
         if not warm:
             about.preparation.fit(X)
         keys = self._keys(about) | {
@@ -143,11 +144,13 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         if first is None:
             keys["init"] = self.init
         keys["missing"] = "ignore" if missing == "ignore" else "error"
-        trained = _library.train(keys, about.preparation.apply(X), first)
-        self.codebook_, self.variant_, self.device_ = trained
-        about.map, about.toroid = (int(shape[0]), int(shape[1])), bool(self.toroid)
         if hasattr(self, "feature_names_in_"):
             about.columns = list(self.feature_names_in_)
+        rows = about.preparation.apply(X)
+        if not warm and self.scale == "none":
+            _preparation.warn_of_rounding(X, about.columns)
+        self.codebook_, self.variant_, self.device_ = _library.train(keys, rows, first)
+        about.map, about.toroid = (int(shape[0]), int(shape[1])), bool(self.toroid)
         self._about: _files.Description = about
 
     def _check_warm_start(self, shape: tuple[int, int]) -> None:
@@ -162,7 +165,8 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def predict(self, X: Any) -> NDArray[np.int32]:
         """Each row's best node, or -1 for a row that is dropped or has nothing to compare."""
-        nodes = _library.predict(*self._arguments(X))
+        arguments, kept = self._arguments(X)
+        nodes = _preparation.for_all_rows(_library.predict(*arguments), kept, -1)
         if unplaced := np.count_nonzero(nodes < 0):
             message = f"{unplaced} of {len(nodes)} rows are empty or dropped, and have the node -1"
             warnings.warn(message, stacklevel=2)
@@ -173,7 +177,8 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         """Each row's distance to every node, in scaled units."""
-        return _library.distances(*self._arguments(X))
+        arguments, kept = self._arguments(X)
+        return _preparation.for_all_rows(_library.distances(*arguments), kept, np.nan)
 
     def score(self, X: Any, y: object = None) -> float:
         """The negated quantization error, so that more is better."""
@@ -181,11 +186,11 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def quantization_error(self, X: Any) -> float:
         """The mean distance from a row to its best node."""
-        return _library.quality(*self._arguments(X))[0]
+        return _library.quality(*self._arguments(X)[0])[0]
 
     def topographic_error(self, X: Any) -> float:
         """The share of rows whose two best nodes are not adjacent."""
-        return _library.quality(*self._arguments(X))[1]
+        return _library.quality(*self._arguments(X)[0])[1]
 
     def save(self, prefix: str | os.PathLike[str]) -> None:
         """Writes PREFIX.wts and PREFIX.json, and removes the other files of an older map there."""
@@ -210,22 +215,31 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _n_features_out(self) -> int:
         return len(self.codebook_)
 
+    def _has_fitted_names(self, X: Any) -> bool:
+        given, fitted = list(getattr(X, "columns", ())), getattr(self, "feature_names_in_", None)
+        if fitted is None or not all(isinstance(name, str) for name in given):
+            return False
+        return _files.stripped(given) == _files.stripped(list(fitted))
+
     def _validated(self, X: Any, missing: str, reset: bool) -> Any:
+        is_half = getattr(X, "dtype", None) is np.dtype(np.float16)
+        rules = {
+            "accept_sparse": "csr",
+            "dtype": np.float32 if is_half else [np.float64, np.float32],
+            "ensure_all_finite": missing == "error" or "allow-nan",
+        }
         try:
-            return validate_data(
-                self,
-                X,
-                reset=reset,
-                accept_sparse="csr",
-                dtype=[np.float64, np.float32],
-                ensure_all_finite=missing == "error" or "allow-nan",
-            )
+            if not reset and self._has_fitted_names(X):
+                X = check_array(X, estimator=self, input_name="X", **rules)
+            else:
+                X = validate_data(self, X, reset=reset, **rules)
         except ValueError as error:
             if "contains NaN" not in str(error):
                 raise
             # scikit-learn's own message says that this estimator cannot take them.
             message = 'X contains NaN; fit with missing="drop", "mean" or "ignore"'
             raise ValueError(message) from None
+        return _preparation.canonical(X)
 
     def _keys(self, about: _files.Description) -> dict[str, object]:
         return {name: getattr(self, name) for name in _RUNNING_KEYS} | {
@@ -236,13 +250,15 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             "metric": about.metric,
         }
 
-    def _arguments(self, X: Any) -> tuple[_library.Keys, _library.Rows, _library.Codebook]:
+    def _arguments(self, X: Any) -> tuple[_Arguments, Mask | None]:
         """The map is the one that was fitted, whatever `set_params` has changed since."""
         check_is_fitted(self)
         preparation = self._about.preparation
-        rows = preparation.apply(self._validated(X, preparation.missing, reset=False))
+        X = self._validated(X, preparation.missing, reset=False)
+        X, kept = _preparation.rows_to_place(X, preparation.missing)
         missing = "ignore" if preparation.missing in ("drop", "ignore") else "error"
-        return self._keys(self._about) | {"missing": missing}, rows, self.codebook_
+        keys = self._keys(self._about) | {"missing": missing}
+        return (keys, preparation.apply(X), self.codebook_), kept
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
