@@ -5,6 +5,7 @@
 #include "harness/cli/flags.h"
 #include "harness/experiment/keys.h"
 #include "harness/experiment/settings.h"
+#include "harness/run/start.h"
 #include "harness/run/training.h"
 #include "harness/train/choice.h"
 #include "harness/train/map.h"
@@ -93,7 +94,7 @@ static bool has_rows_to_train_on(const json_t *settings, const som_data *data, G
   som_config config = settings_config(settings);
   for (int64_t row = 0; row < data->rows; row++)
     if (!som_row_is_empty(&config, data, row))
-      return true;
+      return start_allows_rows(settings, data, error);
   return fail(error, "every row has only zeros or missing values; use other columns%s",
               config.metric == SOM_COSINE ? ", or another metric than cosine" : "");
 }

@@ -40,8 +40,7 @@ static GArray *row_order(const json_t *params, int64_t rows, GError **error) {
   return NULL;
 }
 
-/* By cosine a row of zeros is missing, which `missing: error` does not allow. */
-static bool allows_empty_rows(const json_t *params, const som_data *data, GError **error) {
+bool start_allows_rows(const json_t *params, const som_data *data, GError **error) {
   som_config config = settings_config(params);
   bool forbidden = config.metric == SOM_COSINE && text_is(params, "missing", "error");
   for (int64_t row = 0; forbidden && row < data->rows; row++)
@@ -54,7 +53,7 @@ static bool allows_empty_rows(const json_t *params, const som_data *data, GError
 }
 
 bool start_make(const json_t *params, const som_data *data, training_start *start, GError **error) {
-  if (!allows_empty_rows(params, data, error))
+  if (!start_allows_rows(params, data, error))
     return false;
   start->codebook = first_codebook(params, data, error);
   if (!start->codebook || settings_config(params).algorithm != SOM_ONLINE)

@@ -165,7 +165,7 @@ static void a_row_of_zeros_is_missing_by_cosine(void **state) {
   write_file("d.csv", "1,2\n0,0\n5,1\n");
   assert_exit(sombench("train d.csv --metric cosine --map 2x2 --out map"), 0);
   finished refused = sombench("train d.csv --metric cosine --missing error --out other");
-  assert_int_not_equal(refused.status, 0);
+  assert_exit(refused, 2);
   assert_contains(refused.err, "row 1 of the data, counting from 0, is all zeros");
 }
 
