@@ -52,6 +52,11 @@ static const char *const online_cases[] = {
     "stimuli=32 steps=2 map=70x60",
     "steps=1 rate=1",
     "steps=9 map=130x131 radius=40:1",
+    "steps=700 map=9x8",                                   /* more than a queue of steps */
+    "steps=4 map=2x5000 kernel=bubble radius=3000:2049.5", /* a reach that no float holds */
+    "stimuli=3 steps=9 dims=150 map=23x9",
+    "stimuli=3 steps=9 metric=cosine missing=ignore gaps=0.6",
+    "stimuli=3 steps=9 file=holes.csv format=triplets rows=90 dims=40 map=9x8 metric=manhattan",
     NULL,
 };
 

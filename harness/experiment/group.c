@@ -50,7 +50,9 @@ static over_budget policy_for(const group *self, const sweep_point *point, const
 static void raise_policy(planned_cell *cell, over_budget policy) {
   cell->policy = MAX(cell->policy, policy);
   if (cell->policy == OVER_BUDGET_EXTRAPOLATE &&
-      (cell->repeats == 0 || cell->cold || variant_engine(cell->variant, cell->params)->adaptive))
+      (cell->repeats == 0 || cell->cold ||
+       som_adapts(variant_engine(cell->variant, cell->params),
+                  settings_config(cell->params).algorithm)))
     cell->policy = OVER_BUDGET_MEASURE;
 }
 

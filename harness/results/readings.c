@@ -2,6 +2,7 @@
 
 #include "harness/results/params.h"
 #include "impl/core/grid.h"
+#include "impl/registry/descriptors.h"
 #include "impl/core/names.h"
 
 static void add_known(number_list *values, double value) {
@@ -120,9 +121,11 @@ typedef struct {
 /* What the papers' methods cannot do without. */
 static work papers_work(const cell_record *cell) {
   const som_descriptor *ran = cell_descriptor(cell);
-  if (!ran || ran->adaptive)
+  if (!ran)
     return (work){NAN, NAN};
   som_config config = settings_config(cell->params);
+  if (som_adapts(ran, config.algorithm))
+    return (work){NAN, NAN};
   double rows = (double)cell->data.rows, dims = (double)cell->data.dims;
   double nodes = (double)som_grid_nodes(config.grid), passed = (double)config.epochs * rows;
   if (config.algorithm == SOM_ONLINE) {

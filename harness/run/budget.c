@@ -85,7 +85,8 @@ static void size_profile(const planned_cell *cell, const training *run, double s
   sizes->profile = sizes->timed;
   sizes->profile.phases = true;
   sizes->profile_runs = run->can.takes_phases;
-  if (!run->can.takes_phases || !run->can.samples_steps || run->engine->adaptive)
+  if (!run->can.takes_phases || !run->can.samples_steps ||
+      som_adapts(run->engine, run->config.algorithm))
     return;
   /* An online update may shrink with the radius, so the first step does not stand for the rest. */
   bool several =

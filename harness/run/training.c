@@ -100,12 +100,13 @@ static bool left_no_probes(const training *self) {
   return true;
 }
 
-/* The Manhattan metric is no product, and centring would make sparse rows dense. */
+/* The Manhattan metric is no product, and centring would make sparse rows dense. The variants that
+ * centre do so only in batch, and take differences online. */
 static som_distances distances_of(const training *self, bool sparse) {
-  if (self->config.metric == SOM_MANHATTAN)
+  bool centres = self->engine->distances == SOM_BY_CENTRED_PRODUCTS;
+  if (self->config.metric == SOM_MANHATTAN || (centres && self->config.algorithm == SOM_ONLINE))
     return SOM_BY_DIFFERENCES;
-  return sparse && self->engine->distances == SOM_BY_CENTRED_PRODUCTS ? SOM_BY_PRODUCTS
-                                                                      : self->engine->distances;
+  return sparse && centres ? SOM_BY_PRODUCTS : self->engine->distances;
 }
 
 static bool judge(const training *self, run_request request, const GArray *positions,

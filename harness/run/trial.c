@@ -229,7 +229,8 @@ outcome trial_repeat(trial *self, GError **error) {
 outcome trial_profile(trial *self, GError **error) {
   /* An adaptive variant's phases take a whole run more, which must fit its budget. */
   double spent = quantity_value(&quantity_seconds, &self->line) * (self->cell->repeats + 2);
-  if (self->training->engine->adaptive && spent > self->cell->budget)
+  if (som_adapts(self->training->engine, self->training->config.algorithm) &&
+      spent > self->cell->budget)
     return OUTCOME_OK;
   g_auto(run_result) result = {0};
   for (int run = 0; run < self->sizes.profile_runs; run++) {

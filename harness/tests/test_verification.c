@@ -150,9 +150,10 @@ static void the_first_variant_that_train_tries_has_the_settings(void **state) {
                                          {"missing=ignore", "cuda-fast"},
                                          {"metric=manhattan", "cuda-naive"},
                                          {"metric=manhattan missing=ignore", "serial"},
-                                         {"algorithm=online", "cuda-naive"},
-                                         {"algorithm=online metric=cosine", "serial"},
-                                         {"algorithm=online map=9x9", "serial"}};
+                                         {"algorithm=online map=600x600", "cuda-naive"},
+                                         {"algorithm=online map=600x600 metric=cosine", "cpu-fast"},
+                                         {"algorithm=online metric=manhattan", "cpu-fast"},
+                                         {"algorithm=online", "cpu-fast"}};
   for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
     const char *words = keep(g_strconcat("name=iris map=99x99 ", cases[index][0], NULL));
     assert_string_equal(*variants_by_speed(params_from(variant_find("serial", NULL), words)),

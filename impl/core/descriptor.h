@@ -50,9 +50,10 @@ typedef struct {
   const som_option_spec *options; /* or NULL */
 
   unsigned algorithms, metrics;
-  bool ignores_missing; /* it can train on rows with gaps */
-  int64_t most_dims;    /* 0 for no limit */
-  bool yardstick;       /* it does a SOM's kind of work, but trains no SOM */
+  unsigned online_metrics; /* further ones, which only its online training has */
+  bool ignores_missing;    /* it can train on rows with gaps */
+  int64_t most_dims;       /* 0 for no limit */
+  bool yardstick;          /* it does a SOM's kind of work, but trains no SOM */
   bool on_gpu;
   bool takes_sparse; /* otherwise sparse data is expanded before the clock starts */
   bool exports_sums; /* so it can be an engine of `mpi` */
@@ -60,7 +61,7 @@ typedef struct {
 
   som_distances distances;
   bool any_magnitude; /* it is right on values whose squares are beyond float32 */
-  bool adaptive;      /* an epoch's work depends on those before it, so only whole runs are timed */
+  bool adaptive;      /* a batch epoch's work depends on the earlier ones: see som_adapts */
   bool scales_rows;   /* its time is proportional to the rows, so a few of them predict the rest */
 
   /* A variant with an engine takes its engines' options too, and can do only what both can. */

@@ -1,7 +1,7 @@
-/* The batch SOM as fast as a CPU allows (docs/fast.md). This file holds the hooks and the team
+/* The SOM as fast as a CPU allows (docs/fast.md). This file holds the hooks and the team
  * of threads. */
 #include "impl/core/support.h"
-#include "impl/cpu_fast/engine.h"
+#include "impl/cpu_fast/online.h"
 
 #include <float.h>
 #include <omp.h>
@@ -52,7 +52,9 @@ static bool create(void **engine, const som_problem *problem, som_facts *facts, 
 }
 
 static void release(void *engine) {
-  cpu_give_back(engine);
+  cpu_fast *self = engine;
+  cpu_give_back(self);
+  self->online = (online_training){0};
 }
 
 static void destroy(void *engine) {
@@ -102,14 +104,9 @@ static bool has_tiny_column(const cpu_fast *self) {
   return false;
 }
 
-static bool prepare(void *engine, som_error *error) {
-  cpu_fast *self = engine;
+static bool prepare_batch(cpu_fast *self, som_error *error) {
   int64_t rows = self->data.rows;
-  bool ok = (self->surveyed || cpu_survey(self, error)) &&
-            cpu_take(self, &self->scales.rounders, self->dims, sizeof(double), error) &&
-            cpu_take(self, &self->scales.columns, self->dims + 1, sizeof(som_fast_column), error) &&
-            som_fast_choose_scales(&self->survey, self->dims, &self->scales, error) &&
-            cpu_take(self, &self->bmus, rows, sizeof(int32_t), error) &&
+  bool ok = cpu_take(self, &self->bmus, rows, sizeof(int32_t), error) &&
             cpu_take(self, &self->movers, rows, sizeof(mover), error) &&
             take_sums(self, &self->sums, error) && cpu_prepare_smoothing(self, error) &&
             (self->data.row_starts ? cpu_prepare_sparse : cpu_prepare_dense)(self, error);
@@ -120,6 +117,19 @@ static bool prepare(void *engine, som_error *error) {
   for (int64_t row = 0; self->empty_rows && row < rows; row++)
     self->bmus[row] = self->empty_rows[row] ? 0 : -1;
   return true;
+}
+
+static bool is_online(const cpu_fast *self) {
+  return self->problem.config.algorithm == SOM_ONLINE;
+}
+
+static bool prepare(void *engine, som_error *error) {
+  cpu_fast *self = engine;
+  return (self->surveyed || cpu_survey(self, error)) &&
+         cpu_take(self, &self->scales.rounders, self->dims, sizeof(double), error) &&
+         cpu_take(self, &self->scales.columns, self->dims + 1, sizeof(som_fast_column), error) &&
+         som_fast_choose_scales(&self->survey, self->dims, &self->scales, error) &&
+         (is_online(self) ? online_prepare : prepare_batch)(self, error);
 }
 
 static void scale_nodes(cpu_fast *self) { /* together */
@@ -141,20 +151,25 @@ static bool write_codebook(void *engine, const float *codebook, som_error *error
 
 static bool read_codebook(void *engine, float *codebook, som_error *error) {
   (void)error;
-  const cpu_fast *self = engine;
-  memcpy(codebook, self->codebook, (size_t)(self->nodes * self->dims) * sizeof *codebook);
+  cpu_fast *self = engine;
+  if (self->online.map.tiles)
+    online_read_codebook(self, codebook);
+  else
+    memcpy(codebook, self->codebook, (size_t)(self->nodes * self->dims) * sizeof *codebook);
   return true;
 }
 
 static bool read_bmus(void *engine, int32_t *bmus, int64_t count, som_error *error) {
   (void)error;
-  memcpy(bmus, ((const cpu_fast *)engine)->bmus, (size_t)count * sizeof *bmus);
+  cpu_fast *self = engine;
+  online_finish(self);
+  memcpy(bmus, is_online(self) ? self->online.bmus : self->bmus, (size_t)count * sizeof *bmus);
   return true;
 }
 
 /* Far nodes' factors multiply into subnormal numbers, which x86 takes a hundred times as long over,
- * and which are too small to count. Returns the earlier setting. */
-static bool flush_subnormals(bool on) {
+ * and which are too small to count. */
+bool cpu_flush_subnormals(bool on) {
 #ifdef __x86_64__
   bool was_on = _MM_GET_FLUSH_ZERO_MODE() == _MM_FLUSH_ZERO_ON;
   _MM_SET_FLUSH_ZERO_MODE(on ? _MM_FLUSH_ZERO_ON : _MM_FLUSH_ZERO_OFF);
@@ -169,13 +184,13 @@ static void find_bmus(cpu_fast *self, const som_step *step, bool with_sums) {
   self->mover_count = 0;
 #pragma omp parallel num_threads(self->threads)
   {
-    bool earlier = flush_subnormals(self->flushes);
+    bool earlier = cpu_flush_subnormals(self->flushes);
     (self->data.row_starts ? cpu_search_sparse : cpu_search_dense)(self);
 #pragma omp master
     som_lap(step, SOM_PHASE_BMU, &lap);
     if (with_sums)
       cpu_move_rows(self);
-    flush_subnormals(earlier);
+    cpu_flush_subnormals(earlier);
   }
   self->searched = true;
   som_lap(step, with_sums ? SOM_PHASE_UPDATE : SOM_PHASE_BMU, &lap);
@@ -211,13 +226,25 @@ static bool apply(void *engine, const som_step *step, som_error *error) {
   double lap = som_lap_start(step);
 #pragma omp parallel num_threads(self->threads)
   {
-    bool earlier = flush_subnormals(self->flushes);
+    bool earlier = cpu_flush_subnormals(self->flushes);
     cpu_smooth(self, self->exported ? self->shared_sums : self->sums, step->neighbourhood);
     if (self->cosine)
       scale_nodes(self);
-    flush_subnormals(earlier);
+    cpu_flush_subnormals(earlier);
   }
   som_lap(step, SOM_PHASE_UPDATE, &lap);
+  return true;
+}
+
+static bool step_online(void *engine, const som_step *step, som_error *error) {
+  (void)error;
+  online_step(engine, step);
+  return true;
+}
+
+static bool wait_for_steps(void *engine, som_error *error) {
+  (void)error;
+  online_finish(engine);
   return true;
 }
 
@@ -233,4 +260,6 @@ const som_variant som_cpu_fast = {.create = create,
                                   .search = search,
                                   .accumulate = accumulate,
                                   .export_sums = export_sums,
-                                  .apply = apply};
+                                  .apply = apply,
+                                  .step = step_online,
+                                  .wait = wait_for_steps};

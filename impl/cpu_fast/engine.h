@@ -9,6 +9,7 @@ enum { MOST_LEVELS = 8 };
 
 typedef struct cpu_buffer cpu_buffer;
 typedef struct bearing bearing;
+typedef struct online_report online_report;
 
 /* A row whose BMU changed. `from` is negative if it had none. */
 typedef struct {
@@ -59,6 +60,16 @@ typedef struct {
   int32_t *places;
 } thin_smoothing;
 
+/* Online training (online.h). It has begun once the map has its tiles. */
+typedef struct {
+  online_map map;
+  int threads, room, queued;
+  som_step *queue;
+  online_report *reports;        /* of two steps, for each thread */
+  float *copies;                 /* likewise, of rows that cannot be used as they are stored */
+  int32_t bmus[SOM_MAX_STIMULI]; /* of the last step */
+} online_training;
+
 typedef struct {
   som_problem problem;
   const kernel_set *kernels;
@@ -102,6 +113,8 @@ typedef struct {
   bool *row_has_winners;        /* for each grid row: whether any of its nodes is a BMU */
   thin_smoothing thin;
 
+  online_training online;
+
   cpu_buffer *last_buffer;
 } cpu_fast;
 
@@ -109,6 +122,9 @@ typedef struct {
  */
 bool cpu_take(cpu_fast *self, void *pointer, int64_t count, size_t size, som_error *error);
 void cpu_give_back(cpu_fast *self);
+
+/* Has this thread take subnormal results as 0, or not. Returns the earlier setting. */
+bool cpu_flush_subnormals(bool on);
 
 /* Looks for gaps in the given rows, and by cosine scales them. */
 bool cpu_prepare_rows(cpu_fast *self, som_error *error);

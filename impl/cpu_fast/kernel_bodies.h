@@ -19,6 +19,8 @@ enum {
   ENTRIES_AHEAD = 12
 };
 
+typedef int32_t lane_bits __attribute__((vector_size(sizeof(vector)), may_alias));
+
 INLINED vector load(const float *from, int part) {
   return ((const vector *)from)[part];
 }
@@ -189,7 +191,6 @@ KERNEL unsigned tighten(const tile_line *scores, const tile_line *sizes, float s
 }
 
 INLINED vector nans_to_zeros(vector values) {
-  typedef int32_t lane_bits __attribute__((vector_size(sizeof(vector))));
   return (vector)((lane_bits)values & (values >= splat(-INFINITY)));
 }
 
@@ -282,6 +283,7 @@ INLINED som_fast_column slab_column(const slab *columns, int lane) {
 }
 
 #include "impl/cpu_fast/gap_bodies.h"
+#include "impl/cpu_fast/online_bodies.h"
 
 /* The last slab reads on into the next node's sums, or the room after them, and scales those by 0.
  */
@@ -334,4 +336,4 @@ KERNEL __attribute__((flatten)) void unit_node(float *weights, int64_t dims) {
   .blend = blend, .expand = expand, .evaluate = evaluate, .screen_present = screen_present,        \
   .distance_present = distance_present, .add_present = add_present,                                \
   .raise_present = raise_present, .list_gaps = list_gaps, .unit_row = unit_row,                    \
-  .unit_node = unit_node
+  .unit_node = unit_node, .sweep = sweep, .nearest = nearest

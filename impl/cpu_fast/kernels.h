@@ -1,20 +1,10 @@
-/* cpu-fast's inner loops, compiled once for each instruction set. They work on tiles: lines of
- * sixteen floats, one lane for each node, ball or column. */
+/* cpu-fast's inner loops, compiled once for each instruction set. */
 #ifndef SOM_CPU_FAST_KERNELS_H
 #define SOM_CPU_FAST_KERNELS_H
 
 #include "impl/core/data.h"
+#include "impl/cpu_fast/online_kernels.h"
 #include "impl/fast/columns.h"
-
-enum { TILE = 16 };
-
-typedef struct {
-  _Alignas(64) float lanes[TILE];
-} tile_line;
-
-typedef struct {
-  _Alignas(64) double lanes[TILE];
-} wide_line;
 
 /* Gaps fall at random, so this makes no branch. */
 static inline float cpu_nan_to_zero(float value) {
@@ -99,6 +89,12 @@ typedef struct {
                         int64_t count, float *weights, int64_t stride);
   /* Returns how many columns it wrote. It may overwrite the place after them. */
   int32_t (*list_gaps)(const float *given, int64_t dims, int32_t *columns);
+
+  /* Takes the tiles from `first` to before `end` through a move, and then measures them. Either may
+   * be NULL. */
+  void (*sweep)(const online_map *map, int64_t first, int64_t end, const pulling *pull,
+                seeking *seek);
+  nearest_node (*nearest)(const seeking *seek); /* the lowest of those that tie */
 
   /* Those of core/unit.h. */
   bool (*unit_row)(const float *values, int64_t count, float *unit);

@@ -60,9 +60,11 @@ static bool supports(const som_descriptor *variant, const som_config *config, in
   if (!(variant->algorithms & SOM_HAS(config->algorithm)))
     return som_unsupported(error, "%s has no %s training", variant->name,
                            som_name_at(SOM_ALGORITHM_NAMES, config->algorithm).text);
-  if (!(variant->metrics & SOM_HAS(config->metric)))
-    return som_unsupported(error, "%s has no %s metric", variant->name,
-                           som_name_at(SOM_METRIC_NAMES, config->metric).text);
+  bool only_online = variant->online_metrics & SOM_HAS(config->metric);
+  if (only_online ? config->algorithm != SOM_ONLINE : !(variant->metrics & SOM_HAS(config->metric)))
+    return som_unsupported(error, "%s has no %s metric%s", variant->name,
+                           som_name_at(SOM_METRIC_NAMES, config->metric).text,
+                           only_online ? " in batch training" : "");
   if (config->ignore_missing && !variant->ignores_missing)
     return som_unsupported(error, "%s does not support `missing: ignore`", variant->name);
   return !variant->most_dims || dims <= variant->most_dims ||
@@ -73,6 +75,10 @@ static bool supports(const som_descriptor *variant, const som_config *config, in
 bool som_supports(const som_descriptor *variant, const som_descriptor *engine,
                   const som_config *config, int64_t dims, som_error *error) {
   return supports(variant, config, dims, error) && supports(engine, config, dims, error);
+}
+
+bool som_adapts(const som_descriptor *engine, som_algorithm algorithm) {
+  return engine->adaptive && algorithm == SOM_BATCH;
 }
 
 bool som_keeps_sparse(const som_descriptor *variant, const som_descriptor *engine,

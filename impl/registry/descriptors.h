@@ -17,6 +17,8 @@ const som_descriptor *som_engine_of(const som_descriptor *variant, const char *n
 /* Unsupported unless both have the algorithm and the metric, and take so many columns. */
 bool som_supports(const som_descriptor *variant, const som_descriptor *engine,
                   const som_config *config, int64_t dims, som_error *error);
+/* Whether a step's work depends on the steps before it, so that only whole runs can be timed. */
+bool som_adapts(const som_descriptor *engine, som_algorithm algorithm);
 /* Whether sparse data stays sparse. `form` is the option of that name, or NULL. */
 bool som_keeps_sparse(const som_descriptor *variant, const som_descriptor *engine,
                       const char *form);

@@ -39,9 +39,11 @@ def test_the_gpu_is_chosen_and_gives_the_commands_codebook(
 ) -> None:
     data = rows(2000, columns, 0.1 * ("missing" in parameters))
     np.save(tmp_path / "data.npy", data)
-    som = sombench.SOM((40, 40), epochs=3, **parameters).fit(data)
+    side = 300 if "algorithm" in parameters else 40  # online, a small map goes to the CPU
+    som = sombench.SOM((side, side), epochs=3, **parameters).fit(data)
     flags = [f"--{name}={value}" for name, value in parameters.items()]
-    train = [str(COMMAND), "train", "data.npy", "--out=map", "--map=40x40", "--epochs=3", *flags]
+    flags += [f"--map={side}x{side}", "--epochs=3"]
+    train = [str(COMMAND), "train", "data.npy", "--out=map", *flags]
     subprocess.run(train, cwd=tmp_path, check=True)
     assert som.variant_.startswith("cuda")
     assert som.codebook_.tobytes() == sombench.load(tmp_path / "map").codebook_.tobytes()

@@ -91,8 +91,8 @@ def test_a_bad_parameter_is_named(parameters: dict[str, Any], message: str) -> N
 
 
 def test_what_cannot_be_done_says_why() -> None:
-    with pytest.raises(RuntimeError, match="cpu-fast has no online"):
-        SOM(variant="cpu-fast", algorithm="online").fit(X)
+    with pytest.raises(RuntimeError, match="cpu-fast has no manhattan metric in batch"):
+        SOM(variant="cpu-fast", metric="manhattan").fit(X)
     with pytest.raises(ValueError, match='NaN; fit with missing="drop"'):
         SOM().fit(X * np.nan)
     with pytest.raises(ValueError, match="too large for float32"):
