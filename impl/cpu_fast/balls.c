@@ -87,7 +87,5 @@ void balls_search(cpu_fast *self) {
     row_list all = block_all_rows(&rows);
     descend(&rows, self->tree.levels - 1, 0, &all);
     block_finish(&rows);
-#pragma omp atomic
-    self->balls.screened += rows.screened;
   }
 }

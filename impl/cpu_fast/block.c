@@ -5,6 +5,7 @@
 #include <omp.h>
 
 enum { BLOCK_BYTES = 192 << 10, BLOCKS_A_THREAD = 4, ROWS_AHEAD = 6, MOST_PREFETCHED = 256 };
+enum { WHOLE_ROWS_AHEAD = 2, MOST_PREFETCHED_OF_WHOLE = 1024 };
 /* More than a product can lose to underflow. */
 #define LEAST_ERROR 0x1p-90F
 
@@ -63,6 +64,50 @@ static void list_gaps(block *self) {
         gaps[1 + padded + lane] = (int32_t)(dims + EXTRA_LINES);
 }
 
+static float distance_to(const cpu_fast *engine, int64_t row, int64_t node) {
+  return engine->row_distance(engine->data.values + row * engine->dims,
+                              engine->codebook + node * engine->dims, engine->dims,
+                              engine->scales.scale, NULL);
+}
+
+/* In the engine of the shadows: compares the row itself with a node, and lowers its limit.
+ *
+ * A node can beat a float32 sum D only if it is within sqrt(D) of the row, give or take the sum's
+ * rounding. Its length is then at most |x| + sqrt(D). The two shadows are no further apart than
+ * that, except for their own errors, which are a share of those two lengths. */
+static void compare_whole(block *self, int row, int32_t node) {
+  const cpu_fast *engine = self->engine, *whole = engine->whole;
+  row_leader *own = &self->leaders[row];
+  float distance = distance_to(whole, own->row, node);
+  if (own->node >= 0 &&
+      !(distance < own->distance || (distance == own->distance && node < own->node)))
+    return;
+  own->node = node, own->distance = distance;
+  float *values = values_of(self, row), error = whole->axes.error;
+  float reach = sqrtf(distance) * (1 + whole->tree.rounding + engine->tree.rounding + error) +
+                2 * error * values[engine->dims + LINE_ERROR];
+  float squared = reach * reach + 2 * engine->tree.rounding * own->squared + LEAST_ERROR;
+  values[-1] = squared - own->squared;
+  values[engine->dims + LINE_EXTENT] = sqrtf(squared);
+}
+
+static void prefetch_row(const cpu_fast *engine, int64_t row, int64_t most) {
+  for (int64_t column = 0; column < som_min(engine->dims + TILE - 1, most); column += TILE)
+    __builtin_prefetch(engine->data.values + row * engine->dims + column);
+}
+
+/* A row's last BMU gives it a close limit at once. */
+static void compare_last_bmus(block *self) {
+  const cpu_fast *whole = self->engine->whole;
+  for (int row = 0; row < self->count; row++) {
+    prefetch_row(whole, self->leaders[som_min(row + WHOLE_ROWS_AHEAD, self->count - 1)].row,
+                 MOST_PREFETCHED_OF_WHOLE);
+    int32_t bmu = whole->bmus[self->leaders[row].row];
+    if (bmu >= 0 && self->leaders[row].node < 0)
+      compare_whole(self, row, bmu);
+  }
+}
+
 void block_load(block *self, cpu_fast *engine, int64_t first, const int32_t *order) {
   int64_t dims = engine->dims;
   self->engine = engine;
@@ -74,8 +119,7 @@ void block_load(block *self, cpu_fast *engine, int64_t first, const int32_t *ord
     int64_t ahead = som_min(first + index + ROWS_AHEAD, engine->data.rows - 1);
     ahead = order ? order[ahead] : ahead;
     __builtin_prefetch(engine->bmus + ahead);
-    for (int64_t column = 0; column < som_min(dims + TILE - 1, MOST_PREFETCHED); column += TILE)
-      __builtin_prefetch(engine->data.values + ahead * dims + column);
+    prefetch_row(engine, ahead, MOST_PREFETCHED);
 
     int32_t row = order ? order[first + index] : (int32_t)(first + index);
     float *values = values_of(self, index);
@@ -92,6 +136,8 @@ void block_load(block *self, cpu_fast *engine, int64_t first, const int32_t *ord
   self->gaps = NULL;
   if (engine->skips_gaps)
     list_gaps(self);
+  if (engine->whole)
+    compare_last_bmus(self);
 }
 
 row_list block_all_rows(const block *self) {
@@ -109,12 +155,6 @@ void block_screen(block *self, int level, int64_t tile, const row_list *list) {
       self->values, pitch_of(engine), list->rows, list->count, self->scores, self->bits, self->gaps,
       gap_pitch_of(engine)});
   self->screened += list->count;
-}
-
-static float distance_to(const cpu_fast *engine, int64_t row, int64_t node) {
-  return engine->row_distance(engine->data.values + row * engine->dims,
-                              engine->codebook + node * engine->dims, engine->dims,
-                              engine->scales.scale, NULL);
 }
 
 static void challenge(const cpu_fast *engine, row_leader *own, int32_t node, float score) {
@@ -147,6 +187,22 @@ static void admit(block *self, int64_t tile, int row, const tile_line *scores) {
   }
 }
 
+/* The nearest shadow goes first, since it is the likeliest to rule out the others. */
+static void admit_shadows(block *self, int64_t tile, int row, const tile_line *scores,
+                          unsigned rivals) {
+  const cpu_fast *engine = self->engine;
+  const float *limit = values_of(self, row) - 1;
+  int32_t last = engine->bmus[self->leaders[row].row];
+  rivals &= tree_members(engine, 0, tile);
+  int lane = engine->kernels->least_lane(scores);
+  for (; rivals; lane = __builtin_ctz(rivals | 1U << TILE)) {
+    int32_t node = engine->tree.slot_nodes[tile * TILE + lane];
+    if (node != last && !(scores->lanes[lane] > *limit))
+      compare_whole(self, row, node);
+    rivals &= ~(1U << lane);
+  }
+}
+
 void block_scan(block *self, int64_t tile, const row_list *list) {
   block_screen(self, 0, tile, list);
   row_list hits;
@@ -155,8 +211,13 @@ void block_scan(block *self, int64_t tile, const row_list *list) {
     hits.rows[count] = (uint8_t)index;
     count += self->bits[index] != 0;
   }
-  for (int hit = 0; hit < count; hit++)
-    admit(self, tile, list->rows[hits.rows[hit]], &self->scores[hits.rows[hit]]);
+  for (int hit = 0; hit < count; hit++) {
+    int index = hits.rows[hit];
+    if (self->engine->whole)
+      admit_shadows(self, tile, list->rows[index], &self->scores[index], self->bits[index]);
+    else
+      admit(self, tile, list->rows[index], &self->scores[index]);
+  }
 }
 
 float block_reach(const block *self, int row) {
@@ -170,5 +231,7 @@ void block_finish(block *self) {
     movers[count] = (mover){own->row, self->engine->bmus[own->row], own->node < 0 ? 0 : own->node};
     count += movers[count].from != movers[count].to;
   }
-  cpu_note_movers(self->engine, movers, count);
+  cpu_note_movers(self->engine->whole ? self->engine->whole : self->engine, movers, count);
+#pragma omp atomic
+  self->engine->screened += self->screened;
 }

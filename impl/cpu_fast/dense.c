@@ -2,13 +2,15 @@
  * smaller map has so few tiles that each row can remember its distance to every one. */
 #include "impl/core/support.h"
 #include "impl/cpu_fast/block.h"
+#include "impl/cpu_fast/shadows.h"
 
 /* A row may keep this many distances, or a quarter of its own size if that is more. */
 enum { FEW_TILES = 8, MOST_REMEMBERED_TILES = 64, RESTING_EPOCHS = 3 };
 /* Above this share of a full search's products, the balls cost more than they save. */
 #define MOST_USEFUL_SHARE 0.8
 
-bool cpu_prepare_dense(cpu_fast *self, som_error *error) {
+bool cpu_prepare_search(cpu_fast *self, som_error *error) {
+  self->last_screened = 0;
   self->balls = (ball_pruning){0};
   self->drift = (drift_pruning){0};
   if (!tree_prepare(self, error) || !block_prepare(self, error))
@@ -18,6 +20,10 @@ bool cpu_prepare_dense(cpu_fast *self, som_error *error) {
   int64_t remembered = som_min(som_max(FEW_TILES, self->dims / 4), MOST_REMEMBERED_TILES);
   return self->tree.counts[0] <= remembered && !is_on_circle(self) ? drift_prepare(self, error)
                                                                    : balls_prepare(self, error);
+}
+
+bool cpu_prepare_dense(cpu_fast *self, som_error *error) {
+  return cpu_prepare_search(self, error) && shadows_prepare(self, error);
 }
 
 static void search_fully(cpu_fast *self) {
@@ -32,9 +38,9 @@ static void search_fully(cpu_fast *self) {
   }
 }
 
-void cpu_search_dense(cpu_fast *self) {
+static void search(cpu_fast *self) {
   ball_pruning *balls = &self->balls;
-  bool bisects = balls->cuts && !self->searched;
+  bool first = !self->searched, bisects = balls->cuts && first;
   bool has_homes = self->searched || balls->homes;
   bool by_balls = bisects || (balls->order && has_homes && balls->resting == 0);
   if (bisects)
@@ -45,14 +51,19 @@ void cpu_search_dense(cpu_fast *self) {
   (self->drift.gaps ? drift_search : by_balls ? balls_search : search_fully)(self);
 #pragma omp single nowait
   {
-    double share =
-        (double)balls->screened / ((double)self->data.rows * (double)self->tree.counts[0]);
+    double screened = (double)self->screened / (double)self->data.rows;
+    double share = by_balls ? screened / (double)self->tree.counts[0] : 0;
+    self->last_screened = first ? 0 : screened;
     if (bisects)
       tree_follow_curve(self);
     else if (share > MOST_USEFUL_SHARE && self->search == SOM_SEARCH_AUTO)
       balls->resting = RESTING_EPOCHS;
     else if (balls->resting > 0)
       balls->resting--;
-    balls->screened = 0;
+    self->screened = 0;
   }
+}
+
+void cpu_search_dense(cpu_fast *self) {
+  search(shadows_are_worthwhile(self) ? self->shadows.engine : self);
 }

@@ -7,6 +7,7 @@
 
 enum { MOST_LEVELS = 8 };
 
+typedef struct cpu_fast cpu_fast;
 typedef struct cpu_buffer cpu_buffer;
 typedef struct bearing bearing;
 typedef struct online_report online_report;
@@ -41,7 +42,6 @@ typedef struct {
   float *sides;
   bearing *bearings; /* on a circle, or NULL: the nodes in order, and the tile of each row */
   int32_t *homes;
-  int64_t screened;
   int resting; /* epochs until it is tried again */
 } ball_pruning;
 
@@ -70,7 +70,24 @@ typedef struct {
   int32_t bmus[SOM_MAX_STIMULI]; /* of the last step */
 } online_training;
 
+/* axes.h */
 typedef struct {
+  int64_t count, width; /* the width is the count, rounded up to whole lines */
+  double *columns;      /* for each column, every axis's share of it */
+  double *room;
+  float error; /* of a shadow, as a share of its point's length */
+} principal_axes;
+
+/* shadows.h */
+typedef struct {
+  cpu_fast *engine;
+  float *rows, *tried;
+  bool forced, chosen, has_rows;
+  int resting; /* epochs until they are tried again */
+  int64_t survivors;
+} shadow_search;
+
+struct cpu_fast {
   som_problem problem;
   const kernel_set *kernels;
   som_fast_search search;
@@ -100,6 +117,11 @@ typedef struct {
   node_tree tree;
   ball_pruning balls;
   drift_pruning drift;
+  principal_axes axes;
+  shadow_search shadows;
+  cpu_fast *whole;      /* in the engine of the shadows, that of the rows; otherwise NULL */
+  int64_t screened;     /* rows x tiles, in this epoch */
+  double last_screened; /* tiles a row, in the last epoch that it searched after the first; or 0 */
   int block_rows;
   float *block_values;
   int32_t *block_gaps;
@@ -116,7 +138,7 @@ typedef struct {
   online_training online;
 
   cpu_buffer *last_buffer;
-} cpu_fast;
+};
 
 /* Zeroed and aligned memory that lasts until the run ends. `pointer` is the address of a pointer.
  */
@@ -135,6 +157,7 @@ static inline bool cpu_row_is_empty(const cpu_fast *self, int64_t row) {
 /* Prepares this engine's rows, and fills the survey and the means from them. */
 bool cpu_survey(cpu_fast *self, som_error *error);
 
+bool cpu_prepare_search(cpu_fast *self, som_error *error); /* of its own rows, without shadows */
 bool cpu_prepare_dense(cpu_fast *self, som_error *error);
 void cpu_search_dense(cpu_fast *self); /* together */
 bool cpu_prepare_sparse(cpu_fast *self, som_error *error);

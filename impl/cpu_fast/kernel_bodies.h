@@ -5,7 +5,7 @@
  *   ROWS          how many rows' sums with a tile fit in the registers
  *   SPARSE_TILES  how many tiles' sums with one row do
  *   splat, multiply_add, lesser (the second operand if either is NaN), not_above (a bit a lane),
- *   and least and sum_of across the lanes */
+ *   least and sum_of across the lanes, and wide_splat and wide_multiply_add for doubles */
 #include "impl/core/support.h"
 #include "impl/core/unit.h"
 
@@ -190,24 +190,48 @@ KERNEL unsigned tighten(const tile_line *scores, const tile_line *sizes, float s
   return bits;
 }
 
+KERNEL int least_lane(const tile_line *scores) {
+  vector lowest = splat(INFINITY);
+  UNROLLED for (int part = 0; part < PARTS; part++) lowest =
+      lesser(load(scores->lanes, part), lowest);
+  lowest = splat(least(lowest));
+  unsigned bits = 0;
+  UNROLLED for (int part = 0; part < PARTS; part++) bits |=
+      not_above(load(scores->lanes, part), lowest) << part * LANES;
+  return __builtin_ctz(bits);
+}
+
 INLINED vector nans_to_zeros(vector values) {
   return (vector)((lane_bits)values & (values >= splat(-INFINITY)));
 }
 
+INLINED vector add_squares(const float *a, const float *b, int64_t column, float scale,
+                           float *differences, bool gaps, vector sums) {
+  vector difference = (load(a + column, 0) - load(b + column, 0)) * scale;
+  difference = gaps ? nans_to_zeros(difference) : difference;
+  if (differences)
+    store(differences + column, 0, difference);
+  return multiply_add(difference, difference, sums);
+}
+
+/* Four sums run side by side, so that none waits for its last addition. */
 INLINED float sum_squares(const float *a, const float *b, int64_t dims, float scale,
                           float *differences, bool gaps) {
   double total = 0;
   int64_t column = 0;
   while (column + LANES <= dims) {
     vector sums = splat(0);
-    for (int64_t end = som_min(dims, column + SUMMED_IN_FLOAT); column + LANES <= end;
-         column += LANES) {
-      vector difference = (load(a + column, 0) - load(b + column, 0)) * scale;
-      difference = gaps ? nans_to_zeros(difference) : difference;
-      if (differences)
-        store(differences + column, 0, difference);
-      sums = multiply_add(difference, difference, sums);
+    int64_t end = som_min(dims, column + SUMMED_IN_FLOAT);
+    if (column + 4 * LANES <= end) {
+      vector four[4] = {0};
+      for (; column + 4 * LANES <= end; column += 4 * LANES) {
+        UNROLLED for (int chain = 0; chain < 4; chain++) four[chain] =
+            add_squares(a, b, column + chain * LANES, scale, differences, gaps, four[chain]);
+      }
+      sums = (four[0] + four[1]) + (four[2] + four[3]);
     }
+    for (; column + LANES <= end; column += LANES)
+      sums = add_squares(a, b, column, scale, differences, gaps, sums);
     total += sum_of(sums);
   }
   float rest = 0;
@@ -223,7 +247,8 @@ INLINED float sum_squares(const float *a, const float *b, int64_t dims, float sc
 
 KERNEL float distance(const float *a, const float *b, int64_t dims, float scale,
                       float *differences) {
-  return sum_squares(a, b, dims, scale, differences, false);
+  return differences ? sum_squares(a, b, dims, scale, differences, false)
+                     : sum_squares(a, b, dims, scale, NULL, false);
 }
 
 /* Improves on `*best` and `*node` with `count` tiles, from tile `first` on. */
@@ -284,6 +309,7 @@ INLINED som_fast_column slab_column(const slab *columns, int lane) {
 
 #include "impl/cpu_fast/gap_bodies.h"
 #include "impl/cpu_fast/online_bodies.h"
+#include "impl/cpu_fast/wide_bodies.h"
 
 /* The last slab reads on into the next node's sums, or the room after them, and scales those by 0.
  */
@@ -336,4 +362,5 @@ KERNEL __attribute__((flatten)) void unit_node(float *weights, int64_t dims) {
   .blend = blend, .expand = expand, .evaluate = evaluate, .screen_present = screen_present,        \
   .distance_present = distance_present, .add_present = add_present,                                \
   .raise_present = raise_present, .list_gaps = list_gaps, .unit_row = unit_row,                    \
-  .unit_node = unit_node, .sweep = sweep, .nearest = nearest
+  .unit_node = unit_node, .widen = widen, .multiply_wide = multiply_wide,                          \
+  .least_lane = least_lane, .sweep = sweep, .nearest = nearest

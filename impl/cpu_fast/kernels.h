@@ -52,6 +52,15 @@ typedef struct {
   double origins[TILE], units[TILE], per_units[TILE];
 } slab;
 
+/* out = left x right, where `right` and `out` have rows of `width`, a multiple of TILE. */
+typedef struct {
+  const double *left;
+  int64_t row_step, term_step, count, length;
+  const double *right;
+  int64_t width;
+  double *out;
+} wide_product;
+
 typedef struct {
   const char *name;
   bool (*usable)(void);
@@ -89,6 +98,12 @@ typedef struct {
                         int64_t count, float *weights, int64_t stride);
   /* Returns how many columns it wrote. It may overwrite the place after them. */
   int32_t (*list_gaps)(const float *given, int64_t dims, int32_t *columns);
+
+  /* Writes (values - means) x scale, and returns its squared length. */
+  double (*widen)(const float *values, const float *means, int64_t dims, double scale, double *out);
+  void (*multiply_wide)(const wide_product *work);
+  /* The first lane with the least score; any lane, if all are NaN. */
+  int (*least_lane)(const tile_line *scores);
 
   /* Takes the tiles from `first` to before `end` through a move, and then measures them. Either may
    * be NULL. */

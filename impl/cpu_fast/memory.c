@@ -13,6 +13,7 @@ struct cpu_buffer {
 };
 
 bool cpu_take(cpu_fast *self, void *pointer, int64_t count, size_t size, som_error *error) {
+  self = self->whole ? self->whole : self;
   int64_t bytes = som_max(count, 1) * (int64_t)size;
   int64_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : (int64_t)sizeof(tile_line);
   cpu_buffer *buffer = som_allocate((int64_t)sizeof *buffer + bytes + alignment, 1, error);

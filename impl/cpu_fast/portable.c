@@ -16,6 +16,9 @@ enum { ROWS = 3 };
 #define multiply_add(a, b, c) ((a) * (b) + (c))
 #endif
 
+#define wide_splat(value) ((wide_vector){(value), (value)})
+#define wide_multiply_add(a, b, c) ((a) * (b) + (c))
+
 static inline vector splat(float value) {
   return (vector){value, value, value, value};
 }

@@ -1,0 +1,141 @@
+/* Chooses between the shadows and the rows, for each epoch. Work is counted for one row, in
+ * products of a value with a tile's line. */
+#include "impl/cpu_fast/shadows.h"
+
+#include "impl/core/support.h"
+#include "impl/cpu_fast/axes.h"
+
+enum { LEAST_COLUMNS = 96, LEAST_ROWS = 2048, COLUMNS_AN_AXIS = 10, WIDEST = 128 };
+/* An axis costs a row as much as two nodes do, once. The whole run must have this many for each. */
+enum { LEAST_NODES_AN_AXIS = 2, LEAST_SEARCHED_NODES_AN_AXIS = 16 };
+enum { TRIED_ROWS = 32, RESTING_EPOCHS = 3 };
+/* Rows' own pruning hardly gets below the work of this many tiles, so it need not be tried first.
+ */
+enum { FEW_TILES = 16 };
+#define MOST_USEFUL_SHARE 0.7
+
+static int64_t count_axes(const cpu_fast *self) {
+  if (self->skips_gaps || self->search == SOM_SEARCH_FULL)
+    return 0;
+  int64_t count = som_min(som_round_up(self->dims / COLUMNS_AN_AXIS + 1, TILE), WIDEST) - 1;
+  int64_t epochs = som_max(self->problem.config.epochs, 1);
+  bool may_gain =
+      self->dims >= LEAST_COLUMNS && self->data.rows >= LEAST_ROWS &&
+      self->nodes >= LEAST_NODES_AN_AXIS * count &&
+      (double)self->nodes * (double)epochs >= LEAST_SEARCHED_NODES_AN_AXIS * (double)count;
+  return som_min(som_option_integer(&self->problem, "axes", may_gain ? count : 0), self->dims);
+}
+
+bool shadows_prepare(cpu_fast *self, som_error *error) {
+  shadow_search *shadows = &self->shadows;
+  *shadows = (shadow_search){.forced = som_option_text(&self->problem, "axes", NULL) != NULL};
+  int64_t axes = count_axes(self), dims = axes + 1, rows = self->data.rows;
+  if (axes == 0)
+    return true;
+  if (!axes_find(self, axes, error) ||
+      !cpu_take(self, &shadows->rows, rows * dims, sizeof(float), error) ||
+      !cpu_take(self, &shadows->tried, TRIED_ROWS * dims, sizeof(float), error) ||
+      !cpu_take(self, &shadows->engine, 1, sizeof(cpu_fast), error))
+    return false;
+  cpu_fast *own = shadows->engine;
+  *own = (cpu_fast){.whole = self,
+                    .problem = self->problem,
+                    .kernels = self->kernels,
+                    .search = self->search,
+                    .threads = self->threads,
+                    .nodes = self->nodes,
+                    .dims = dims,
+                    .data = {.rows = rows, .dims = dims, .values = shadows->rows},
+                    .empty_rows = self->empty_rows,
+                    .row_distance = self->kernels->distance,
+                    .scales = {.scale = 1},
+                    .bmus = self->bmus};
+  return cpu_take(own, &own->codebook, own->nodes * dims, sizeof(float), error) &&
+         cpu_take(own, &own->means, dims, sizeof(float), error) && cpu_prepare_search(own, error);
+}
+
+static void cast_all(const cpu_fast *self, const float *points, int64_t count, float *shadows) {
+#pragma omp for schedule(static)
+  for (int64_t first = 0; first < count; first += SHADOWS_TOGETHER)
+    axes_cast(self, points + first * self->dims, som_min(SHADOWS_TOGETHER, count - first),
+              shadows + first * (self->axes.count + 1));
+}
+
+/* How many nodes a row would be compared with, if it began with the one of the nearest shadow. */
+static int64_t count_survivors(const cpu_fast *self, int64_t row, float *shadow) {
+  const cpu_fast *own = self->shadows.engine;
+  const float *values = self->data.values + row * self->dims;
+  axes_cast(self, values, 1, shadow);
+  nearest_node first = {INFINITY, 0};
+  for (int32_t node = 0; node < self->nodes; node++) {
+    float apart = own->row_distance(shadow, own->codebook + node * own->dims, own->dims, 1, NULL);
+    first = apart < first.distance ? (nearest_node){apart, node} : first;
+  }
+  float best = self->row_distance(values, self->codebook + first.node * self->dims, self->dims,
+                                  self->scales.scale, NULL);
+  int64_t count = 0;
+  for (int64_t node = 0; node < self->nodes; node++)
+    count +=
+        own->row_distance(shadow, own->codebook + node * own->dims, own->dims, 1, NULL) <= best;
+  return count;
+}
+
+/* The share of a full search's products that an engine last made; all, if it has made none. */
+static double screening_work(const cpu_fast *engine) {
+  double tiles = engine->last_screened > 0 ? engine->last_screened : (double)engine->tree.counts[0];
+  return tiles * (double)(engine->dims + TILE);
+}
+
+static bool is_less_work(const cpu_fast *self, double survivors) {
+  const cpu_fast *own = self->shadows.engine;
+  double dims = (double)self->dims, tile = dims + TILE;
+  double casting =
+      2 * dims * (double)own->dims / TILE * (double)self->nodes / (double)self->data.rows;
+  double work = casting + screening_work(own) + survivors * (3 * dims / TILE + 3 * TILE);
+  bool untried = self->searched && self->last_screened == 0;
+  return work < MOST_USEFUL_SHARE * (double)self->tree.counts[0] * tile &&
+         work < (untried ? FEW_TILES * tile : screening_work(self));
+}
+
+static void try_rows(cpu_fast *self) {
+  shadow_search *shadows = &self->shadows;
+#pragma omp for schedule(static)
+  for (int64_t index = 0; index < TRIED_ROWS; index++) {
+    int64_t row = self->data.rows * (2 * index + 1) / (2 * TRIED_ROWS);
+    int64_t count =
+        cpu_row_is_empty(self, row)
+            ? 0
+            : count_survivors(self, row, shadows->tried + index * shadows->engine->dims);
+#pragma omp atomic
+    shadows->survivors += count;
+  }
+#pragma omp single
+  {
+    shadows->chosen = is_less_work(self, (double)shadows->survivors / TRIED_ROWS);
+    shadows->survivors = 0;
+  }
+}
+
+bool shadows_are_worthwhile(cpu_fast *self) {
+  shadow_search *shadows = &self->shadows;
+  if (!shadows->engine)
+    return false;
+  bool rests = shadows->resting > 0, has_rows = shadows->has_rows;
+  if (!rests)
+    cast_all(self, self->codebook, self->nodes, shadows->engine->codebook);
+  if (!rests && !shadows->forced)
+    try_rows(self);
+  bool chosen = !rests && (shadows->forced || shadows->chosen);
+  if (chosen && !has_rows)
+    cast_all(self, self->data.values, self->data.rows, shadows->rows);
+#pragma omp barrier
+#pragma omp single
+  {
+    shadows->has_rows |= chosen;
+    shadows->resting = rests                       ? shadows->resting - 1
+                       : !chosen && self->searched ? RESTING_EPOCHS
+                                                   : 0;
+    shadows->engine->searched = self->searched;
+  }
+  return chosen;
+}
