@@ -42,7 +42,7 @@ test: test-plain
 CODE = $(sort $(foreach type,c h cu cuh cpp cl,$(wildcard impl/*/*.$(type) harness/*/*.$(type) lib/*.$(type) peers/*.$(type))))
 SCRIPTS = $(shell grep -rlE '^#!.*(ba)?sh$$' ci .ci)
 PYTHON = $(shell find ci datasets experiments harness impl peers -name '*.py')
-PACKAGE = $(wildcard python/*.py python/*/*.py)
+PACKAGE = $(wildcard python/*.py python/sombench/*.py)
 # ci/setup puts the Python linters in build/linters where the machine has none.
 linter = $(or $(wildcard build/linters/bin/$(1)),$(1))
 LINT = $(BUILD)/lint

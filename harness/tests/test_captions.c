@@ -59,7 +59,7 @@ static void a_line_over_workers_is_named_for_its_program(void **state) {
                              "speedup --down workers --at rows=30320 --out t.md",
                              in_checkout("results/h100"));
   assert_exit(result, 0);
-  assert_contains(read_file("t.md"), "| devices | published: HPSOM | measured: mpi |");
+  assert_contains(read_file("t.md"), "| devices | published: HPSOM | extrapolated: mpi |");
   make_folder_of(
       "out",
       "dataset: iris\nvariants:\n- {name: mpi, engine: serial, label: 1 rank, ranks: 1}\n"

@@ -205,7 +205,9 @@ static void assert_labels_apart(const chart *drawn) {
   for (g_regex_match(pattern, drawn->script->str, 0, &match); g_match_info_matches(match);
        g_match_info_next(match, NULL)) {
     g_auto(GStrv) found = g_match_info_fetch_all(match);
-    double width = text_width(found[1]), x = g_ascii_strtod(found[2], NULL);
+    g_autoptr(GString) shown = g_string_new(found[1]);
+    g_string_replace(shown, "'.\"'\".'", "'", 0); /* as a script spells a quote */
+    double width = text_width(shown->str), x = g_ascii_strtod(found[2], NULL);
     x -= *found[4] == 'l' ? 0 : *found[4] == 'c' ? width / 2 : width;
     label_box own = {intern(found[1]), x, x + width, g_ascii_strtod(found[3], NULL)};
     if (own.left < -0.4 || own.right > drawn->wide + 0.4)
