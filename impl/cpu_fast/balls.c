@@ -8,6 +8,7 @@
 
 /* With fewer rows or tiles, ordering the first codebook costs more than it saves. */
 enum { LEAST_ROWS_TO_BISECT = 4096, LEAST_TILES_TO_BISECT = 128 };
+enum { TURNS_A_THREAD = 16 };
 
 bool balls_prepare(cpu_fast *self, som_error *error) {
   bool bisects =
@@ -80,7 +81,10 @@ void balls_search(cpu_fast *self) {
   tree_fill_balls(self);
   sort_rows(self);
   block rows;
-#pragma omp for schedule(dynamic)
+  /* Threads that move rows as they go do best in different parts of the map. */
+  int64_t blocks = self->data.rows / self->block_rows;
+#pragma omp for schedule(dynamic,                                                                  \
+                         self->whole ? som_max(blocks / (TURNS_A_THREAD * self->threads), 1) : 1)
   for (int64_t first = 0; first < self->data.rows; first += self->block_rows) {
     block_load(&rows, self, first, self->balls.order);
     scan_homes(&rows);

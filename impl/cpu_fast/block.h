@@ -9,6 +9,7 @@
 #ifndef SOM_CPU_FAST_BLOCK_H
 #define SOM_CPU_FAST_BLOCK_H
 
+#include "impl/core/support.h"
 #include "impl/cpu_fast/tree.h"
 
 /* Every kernel set's number of rows divides a block's. */
@@ -32,11 +33,29 @@ typedef struct {
   int count;
   float *values;
   int32_t *gaps;    /* as a screening has them, or NULL */
+  kept_tiles *kept; /* for each row, if they are shadows */
+  bool is_sorted;   /* by the tile of the last BMU */
   int64_t screened; /* rows x tiles */
   row_leader leaders[MOST_BLOCK_ROWS];
   tile_line scores[OUTPUT_ROOM]; /* of the last scan, in its list's order */
   uint16_t bits[OUTPUT_ROOM];
 } block;
+
+/* A row's limit, its values, its length and its reach. An odd number of cache lines keeps the rows
+ * out of each other's sets. */
+static inline int64_t block_pitch(const cpu_fast *self) {
+  return (som_divide_up(self->dims + 3, TILE) | 1) * TILE;
+}
+
+static inline float *block_values(const block *self, int row) {
+  return self->values + row * block_pitch(self->engine);
+}
+
+/* The part of a score's error that does not depend on the node. Its last term is more than a
+ * product can lose to underflow. */
+static inline float block_floor(const block *self, int row) {
+  return 2 * self->engine->tree.rounding * self->leaders[row].squared + 0x1p-90F;
+}
 
 bool block_prepare(cpu_fast *self, som_error *error);
 /* Takes the rows from position `first` on, in `order` or, without one, in the data's. */
@@ -49,6 +68,12 @@ void block_scan(block *self, int64_t tile, const row_list *list);
 /* At least the row's distance to its BMU. */
 float block_reach(const block *self, int row);
 void block_finish(block *self);
+
+/* What a block of shadows does in place of settling rivals as they come. */
+bool rivals_prepare(cpu_fast *self, som_error *error);
+void rivals_begin(block *self);
+void rivals_admit(block *self, int64_t tile, int row, const tile_line *scores);
+void rivals_settle(block *self);
 
 /* The two ways to prune. Each `search` goes over all rows, together. */
 bool balls_prepare(cpu_fast *self, som_error *error);

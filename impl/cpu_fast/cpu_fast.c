@@ -47,8 +47,9 @@ static bool create(void **engine, const som_problem *problem, som_facts *facts, 
   facts->oversubscribed = self->most_threads > omp_get_num_procs();
   snprintf(facts->device, sizeof facts->device, "%d CPU thread%s (%s)", self->most_threads,
            self->most_threads > 1 ? "s" : "", self->kernels->name);
-  self->codebook = som_allocate(self->nodes * self->dims, sizeof *self->codebook, error);
-  return self->codebook != NULL;
+  int64_t lines = som_divide_up(self->nodes * self->dims, TILE);
+  self->codebook = aligned_alloc(sizeof(tile_line), (size_t)lines * sizeof(tile_line));
+  return self->codebook || som_fail(error, "out of memory for the codebook");
 }
 
 static void release(void *engine) {
@@ -182,6 +183,7 @@ bool cpu_flush_subnormals(bool on) {
 static void find_bmus(cpu_fast *self, const som_step *step, bool with_sums) {
   double lap = som_lap_start(step);
   self->mover_count = 0;
+  self->keeps_sums = with_sums;
 #pragma omp parallel num_threads(self->threads)
   {
     bool earlier = cpu_flush_subnormals(self->flushes);

@@ -9,6 +9,7 @@ enum { MOST_LEVELS = 8 };
 
 typedef struct cpu_fast cpu_fast;
 typedef struct cpu_buffer cpu_buffer;
+typedef struct kept_tiles kept_tiles;
 typedef struct bearing bearing;
 typedef struct online_report online_report;
 
@@ -111,6 +112,8 @@ struct cpu_fast {
   int32_t *bmus; /* before a row has one, the complement of the tile to try first */
   mover *movers;
   int64_t mover_count;
+  bool keeps_sums;            /* in this search */
+  bool *claims;               /* with shadows, for each node: a thread is changing its sums */
   double *sums, *shared_sums; /* for each node, dims sums and then the count */
   int64_t to_counts; /* with gaps, from a sum to the number of rows that have its column; or 0 */
 
@@ -125,6 +128,7 @@ struct cpu_fast {
   int block_rows;
   float *block_values;
   int32_t *block_gaps;
+  kept_tiles *kept;
 
   tile_line *transposed, *biases;
 
@@ -154,6 +158,13 @@ static inline bool cpu_row_is_empty(const cpu_fast *self, int64_t row) {
   return self->empty_rows && self->empty_rows[row];
 }
 
+/* The sum that decides between nodes. */
+static inline float cpu_distance(const cpu_fast *self, int64_t row, int64_t node) {
+  return self->row_distance(self->data.values + row * self->dims,
+                            self->codebook + node * self->dims, self->dims, self->scales.scale,
+                            NULL);
+}
+
 /* Prepares this engine's rows, and fills the survey and the means from them. */
 bool cpu_survey(cpu_fast *self, som_error *error);
 
@@ -165,6 +176,8 @@ void cpu_search_sparse(cpu_fast *self); /* together */
 
 /* Records the new BMUs of some rows. Threads may call it at once. */
 void cpu_note_movers(cpu_fast *self, const mover *movers, int count);
+/* Records a row's BMU and moves it in the sums at once, unless another thread is in the way. */
+void cpu_try_to_move(cpu_fast *self, int32_t row, int32_t to);
 void cpu_move_rows(cpu_fast *self); /* together */
 
 bool cpu_prepare_smoothing(cpu_fast *self, som_error *error);

@@ -174,31 +174,44 @@ KERNEL void evaluate(const wide_line *series, int terms, double weight, double a
       __builtin_convertvector(sums[part], half_vector);
 }
 
-KERNEL unsigned tighten(const tile_line *scores, const tile_line *sizes, float slope, float curve,
-                        float floor, float *limit) {
-  vector uppers = splat(*limit);
-  UNROLLED for (int part = 0; part < PARTS; part++) {
-    vector size = load(sizes->lanes, part);
-    vector upper = multiply_add(size, multiply_add(splat(curve), size, splat(slope)),
-                                load(scores->lanes, part));
-    uppers = lesser(upper + floor, uppers);
-  }
-  float lowered = *limit = least(uppers);
+INLINED unsigned lanes_within(const tile_line *scores, float limit) {
   unsigned bits = 0;
   UNROLLED for (int part = 0; part < PARTS; part++) bits |=
-      not_above(load(scores->lanes, part), splat(lowered)) << part * LANES;
+      not_above(load(scores->lanes, part), splat(limit)) << part * LANES;
   return bits;
 }
 
-KERNEL int least_lane(const tile_line *scores) {
+KERNEL unsigned within(const tile_line *scores, float limit) {
+  return lanes_within(scores, limit);
+}
+
+INLINED vector upper_end(const tile_line *scores, const tile_line *sizes, float slope, float curve,
+                         int part) {
+  vector size = load(sizes->lanes, part);
+  return multiply_add(size, multiply_add(splat(curve), size, splat(slope)),
+                      load(scores->lanes, part));
+}
+
+KERNEL unsigned tighten(const tile_line *scores, const tile_line *sizes, float slope, float curve,
+                        float floor, float *limit) {
+  vector uppers = splat(*limit);
+  UNROLLED for (int part = 0; part < PARTS; part++) uppers =
+      lesser(upper_end(scores, sizes, slope, curve, part) + floor, uppers);
+  return lanes_within(scores, *limit = least(uppers));
+}
+
+KERNEL nearest_node least_upper(const tile_line *scores, const tile_line *sizes, float slope,
+                                float curve, const tile_line *rests, float factor) {
+  tile_line uppers;
   vector lowest = splat(INFINITY);
-  UNROLLED for (int part = 0; part < PARTS; part++) lowest =
-      lesser(load(scores->lanes, part), lowest);
-  lowest = splat(least(lowest));
-  unsigned bits = 0;
-  UNROLLED for (int part = 0; part < PARTS; part++) bits |=
-      not_above(load(scores->lanes, part), lowest) << part * LANES;
-  return __builtin_ctz(bits);
+  UNROLLED for (int part = 0; part < PARTS; part++) {
+    vector upper = multiply_add(load(rests->lanes, part), splat(factor),
+                                upper_end(scores, sizes, slope, curve, part));
+    store(uppers.lanes, part, lesser(upper, splat(INFINITY)));
+    lowest = lesser(upper, lowest);
+  }
+  float found = least(lowest);
+  return (nearest_node){found, __builtin_ctz(lanes_within(&uppers, found))};
 }
 
 INLINED vector nans_to_zeros(vector values) {
@@ -293,16 +306,6 @@ KERNEL int32_t sparse_best(som_row row, int64_t readable, float scale, const til
   return node;
 }
 
-KERNEL void add_row(som_row row, const double *rounders, double sign, double *sums) {
-  for (int64_t entry = 0; row.columns && entry < row.count; entry++)
-    sums[row.columns[entry]] +=
-        sign * som_fast_quantize(row.values[entry], rounders[row.columns[entry]]);
-  int64_t dense = row.columns ? 0 : row.count;
-#pragma omp simd simdlen(8)
-  for (int64_t column = 0; column < dense; column++)
-    sums[column] += sign * som_fast_quantize(row.values[column], rounders[column]);
-}
-
 INLINED som_fast_column slab_column(const slab *columns, int lane) {
   return (som_fast_column){columns->origins[lane], columns->units[lane], columns->per_units[lane]};
 }
@@ -358,9 +361,9 @@ KERNEL __attribute__((flatten)) void unit_node(float *weights, int64_t dims) {
 
 #define KERNELS                                                                                    \
   .usable = usable, .screen = screen, .tighten = tighten, .distance = distance,                    \
-  .sparse_best = sparse_best, .add_row = add_row, .lower = lower, .raise = raise_lines,            \
-  .blend = blend, .expand = expand, .evaluate = evaluate, .screen_present = screen_present,        \
-  .distance_present = distance_present, .add_present = add_present,                                \
-  .raise_present = raise_present, .list_gaps = list_gaps, .unit_row = unit_row,                    \
-  .unit_node = unit_node, .widen = widen, .multiply_wide = multiply_wide,                          \
-  .least_lane = least_lane, .sweep = sweep, .nearest = nearest
+  .sparse_best = sparse_best, .add_row = add_row, .move_row = move_row, .lower = lower,            \
+  .raise = raise_lines, .blend = blend, .expand = expand, .evaluate = evaluate,                    \
+  .screen_present = screen_present, .distance_present = distance_present,                          \
+  .add_present = add_present, .raise_present = raise_present, .list_gaps = list_gaps,              \
+  .unit_row = unit_row, .unit_node = unit_node, .widen = widen, .multiply_wide = multiply_wide,    \
+  .within = within, .least_upper = least_upper, .sweep = sweep, .nearest = nearest

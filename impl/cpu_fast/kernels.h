@@ -78,6 +78,8 @@ typedef struct {
                          const tile_line *biases, int64_t tiles);
 
   void (*add_row)(som_row row, const double *rounders, double sign, double *sums);
+  void (*move_row)(const float *values, int64_t dims, const double *rounders, double *to,
+                   double *from);
   /* `count` nodes' sums into lines; and lines back into the weights of nodes `stride` apart. */
   void (*lower)(const slab *columns, const double *sums, int64_t count, tile_line *lines);
   void (*raise)(const slab *columns, const tile_line *lines, const float *denominators,
@@ -102,8 +104,11 @@ typedef struct {
   /* Writes (values - means) x scale, and returns its squared length. */
   double (*widen)(const float *values, const float *means, int64_t dims, double scale, double *out);
   void (*multiply_wide)(const wide_product *work);
-  /* The first lane with the least score; any lane, if all are NaN. */
-  int (*least_lane)(const tile_line *scores);
+  /* The bits of the scores that do not exceed the limit. */
+  unsigned (*within)(const tile_line *scores, float limit);
+  /* The least score + size x (slope + curve x size) + factor x rest, and its lane. */
+  nearest_node (*least_upper)(const tile_line *scores, const tile_line *sizes, float slope,
+                              float curve, const tile_line *rests, float factor);
 
   /* Takes the tiles from `first` to before `end` through a move, and then measures them. Either may
    * be NULL. */

@@ -35,6 +35,7 @@ bool shadows_prepare(cpu_fast *self, som_error *error) {
   if (!axes_find(self, axes, error) ||
       !cpu_take(self, &shadows->rows, rows * dims, sizeof(float), error) ||
       !cpu_take(self, &shadows->tried, TRIED_ROWS * dims, sizeof(float), error) ||
+      !cpu_take(self, &self->claims, self->nodes, sizeof(bool), error) ||
       !cpu_take(self, &shadows->engine, 1, sizeof(cpu_fast), error))
     return false;
   cpu_fast *own = shadows->engine;
@@ -80,9 +81,8 @@ static int64_t count_survivors(const cpu_fast *self, int64_t row, float *shadow)
   return count;
 }
 
-/* The share of a full search's products that an engine last made; all, if it has made none. */
-static double screening_work(const cpu_fast *engine) {
-  double tiles = engine->last_screened > 0 ? engine->last_screened : (double)engine->tree.counts[0];
+static double screening_work(const cpu_fast *engine, double tiles_if_untried) {
+  double tiles = engine->last_screened > 0 ? engine->last_screened : tiles_if_untried;
   return tiles * (double)(engine->dims + TILE);
 }
 
@@ -91,10 +91,10 @@ static bool is_less_work(const cpu_fast *self, double survivors) {
   double dims = (double)self->dims, tile = dims + TILE;
   double casting =
       2 * dims * (double)own->dims / TILE * (double)self->nodes / (double)self->data.rows;
-  double work = casting + screening_work(own) + survivors * (3 * dims / TILE + 3 * TILE);
-  bool untried = self->searched && self->last_screened == 0;
-  return work < MOST_USEFUL_SHARE * (double)self->tree.counts[0] * tile &&
-         work < (untried ? FEW_TILES * tile : screening_work(self));
+  double tiles = (double)self->tree.counts[0],
+         few = self->searched ? fmin(tiles, FEW_TILES) : tiles;
+  double work = casting + screening_work(own, few) + survivors * (3 * dims / TILE + 3 * TILE);
+  return work < MOST_USEFUL_SHARE * tiles * tile && work < screening_work(self, few);
 }
 
 static void try_rows(cpu_fast *self) {

@@ -24,21 +24,54 @@ static int owner_of(int32_t node, int threads) {
   return (int)((uint64_t)((uint32_t)node * 0x9e3779b9U) * (uint64_t)threads >> 32);
 }
 
+static void apply_change(cpu_fast *self, change own) {
+  double *sums = self->sums + own.node * (self->dims + 1);
+  som_row row = som_data_row(&self->data, own.row);
+  if (self->has_gaps)
+    self->kernels->add_present(row.values, som_data_row(&self->given, own.row).values, row.count,
+                               self->scales.rounders, own.sign, sums, sums + self->to_counts);
+  else
+    self->kernels->add_row(row, self->scales.rounders, own.sign, sums);
+  sums[self->dims] += own.sign;
+}
+
+static bool claim(cpu_fast *self, int32_t node) {
+  return !__atomic_test_and_set(&self->claims[node], __ATOMIC_ACQUIRE);
+}
+
+static void move_row(cpu_fast *self, int32_t row, int32_t from, int32_t to) {
+  if (from < 0 || self->has_gaps) {
+    apply_change(self, (change){row, to, 1});
+    if (from >= 0)
+      apply_change(self, (change){row, from, -1});
+    return;
+  }
+  double *gains = self->sums + to * (self->dims + 1), *loses = self->sums + from * (self->dims + 1);
+  self->kernels->move_row(self->data.values + row * self->dims, self->dims, self->scales.rounders,
+                          gains, loses);
+  gains[self->dims]++, loses[self->dims]--;
+}
+
+void cpu_try_to_move(cpu_fast *self, int32_t row, int32_t to) {
+  int32_t from = self->bmus[row];
+  if (!self->keeps_sums || to < 0 || to == from || !claim(self, to))
+    return;
+  if (from < 0 || claim(self, from)) {
+    move_row(self, row, from, to);
+    self->bmus[row] = to;
+    if (from >= 0)
+      __atomic_clear(&self->claims[from], __ATOMIC_RELEASE);
+  }
+  __atomic_clear(&self->claims[to], __ATOMIC_RELEASE);
+}
+
 static void apply_changes(cpu_fast *self, const change *changes, int count) {
   for (int index = 0; index < count; index++) {
     som_row ahead =
         som_data_row(&self->data, changes[som_min(index + CHANGES_AHEAD, count - 1)].row);
     for (int64_t entry = 0; entry < som_min(ahead.count + TILE - 1, MOST_PREFETCHED); entry += TILE)
       __builtin_prefetch(ahead.values + entry);
-    change own = changes[index];
-    double *sums = self->sums + own.node * (self->dims + 1);
-    som_row row = som_data_row(&self->data, own.row);
-    if (self->has_gaps)
-      self->kernels->add_present(row.values, som_data_row(&self->given, own.row).values, row.count,
-                                 self->scales.rounders, own.sign, sums, sums + self->to_counts);
-    else
-      self->kernels->add_row(row, self->scales.rounders, own.sign, sums);
-    sums[self->dims] += own.sign;
+    apply_change(self, changes[index]);
   }
 }
 

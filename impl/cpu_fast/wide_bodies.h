@@ -1,4 +1,4 @@
-/* The kernels in float64 that cast shadows: a part of kernel_bodies.h. */
+/* The kernels in float64 that keep the sums and cast shadows: a part of kernel_bodies.h. */
 
 enum { WIDE_ROWS = ROWS * LANES >= TILE ? ROWS * LANES / TILE : 1 };
 typedef double loose_wide_vector
@@ -8,6 +8,38 @@ typedef float loose_half_vector
 
 INLINED wide_vector load_widened(const float *from) {
   return __builtin_convertvector(*(const loose_half_vector *)from, wide_vector);
+}
+
+/* `from` may be NULL. */
+INLINED void add_dense(const float *values, int64_t dims, const double *rounders, double sign,
+                       double *to, double *from) {
+  int64_t column = 0;
+  for (; column + WIDE_LANES <= dims; column += WIDE_LANES) {
+    wide_vector rounder = *(const loose_wide_vector *)(rounders + column);
+    wide_vector quantized = ((load_widened(values + column) + rounder) - rounder) * sign;
+    *(loose_wide_vector *)(to + column) += quantized;
+    if (from)
+      *(loose_wide_vector *)(from + column) -= quantized;
+  }
+  for (; column < dims; column++) {
+    double quantized = sign * som_fast_quantize(values[column], rounders[column]);
+    to[column] += quantized;
+    if (from)
+      from[column] -= quantized;
+  }
+}
+
+KERNEL void add_row(som_row row, const double *rounders, double sign, double *sums) {
+  for (int64_t entry = 0; row.columns && entry < row.count; entry++)
+    sums[row.columns[entry]] +=
+        sign * som_fast_quantize(row.values[entry], rounders[row.columns[entry]]);
+  if (!row.columns)
+    add_dense(row.values, row.count, rounders, sign, sums, NULL);
+}
+
+KERNEL void move_row(const float *values, int64_t dims, const double *rounders, double *to,
+                     double *from) {
+  add_dense(values, dims, rounders, 1, to, from);
 }
 
 KERNEL double widen(const float *values, const float *means, int64_t dims, double scale,
