@@ -12,7 +12,7 @@ enum { TRIED_ROWS = 32, RESTING_EPOCHS = 3 };
 /* Rows' own pruning hardly gets below the work of this many tiles, so it need not be tried first.
  */
 enum { FEW_TILES = 16 };
-#define MOST_USEFUL_SHARE 0.7
+#define MOST_USEFUL_SHARE 0.8
 
 static int64_t count_axes(const cpu_fast *self) {
   if (self->skips_gaps || self->search == SOM_SEARCH_FULL)
@@ -81,20 +81,14 @@ static int64_t count_survivors(const cpu_fast *self, int64_t row, float *shadow)
   return count;
 }
 
-static double screening_work(const cpu_fast *engine, double tiles_if_untried) {
-  double tiles = engine->last_screened > 0 ? engine->last_screened : tiles_if_untried;
-  return tiles * (double)(engine->dims + TILE);
-}
-
+/* Shadows are taken to prune as many tiles as the rows themselves last did. */
 static bool is_less_work(const cpu_fast *self, double survivors) {
-  const cpu_fast *own = self->shadows.engine;
-  double dims = (double)self->dims, tile = dims + TILE;
-  double casting =
-      2 * dims * (double)own->dims / TILE * (double)self->nodes / (double)self->data.rows;
-  double tiles = (double)self->tree.counts[0],
-         few = self->searched ? fmin(tiles, FEW_TILES) : tiles;
-  double work = casting + screening_work(own, few) + survivors * (3 * dims / TILE + 3 * TILE);
-  return work < MOST_USEFUL_SHARE * tiles * tile && work < screening_work(self, few);
+  double dims = (double)self->dims, width = (double)self->shadows.engine->dims;
+  double all = (double)self->tree.counts[0], untried = self->searched ? fmin(all, FEW_TILES) : all;
+  double tiles = self->last_screened > 0 ? self->last_screened : untried;
+  double casting = 2 * dims * width / TILE * (double)self->nodes / (double)self->data.rows;
+  double work = casting + tiles * (width + TILE) + survivors * (3 * dims / TILE + 3 * TILE);
+  return work < MOST_USEFUL_SHARE * tiles * (dims + TILE);
 }
 
 static void try_rows(cpu_fast *self) {
