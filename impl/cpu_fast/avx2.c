@@ -11,6 +11,8 @@ typedef __m256_u vector;
 #define multiply_add _mm256_fmadd_ps
 #define wide_splat _mm256_set1_pd
 #define wide_multiply_add _mm256_fmadd_pd
+#define wide_root _mm256_sqrt_pd
+#define load_widened(from) _mm256_cvtps_pd(_mm_loadu_ps(from))
 #define lesser _mm256_min_ps
 #define not_above(a, b) (unsigned)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_NGT_UQ))
 

@@ -11,6 +11,8 @@ typedef __m512_u vector;
 #define multiply_add _mm512_fmadd_ps
 #define wide_splat _mm512_set1_pd
 #define wide_multiply_add _mm512_fmadd_pd
+#define wide_root _mm512_sqrt_pd
+#define load_widened(from) _mm512_cvtps_pd(_mm256_loadu_ps(from))
 #define lesser _mm512_min_ps
 #define least _mm512_reduce_min_ps
 #define sum_of _mm512_reduce_add_ps

@@ -5,7 +5,8 @@
  *   ROWS          how many rows' sums with a tile fit in the registers
  *   SPARSE_TILES  how many tiles' sums with one row do
  *   splat, multiply_add, lesser (the second operand if either is NaN), not_above (a bit a lane),
- *   least and sum_of across the lanes, and wide_splat and wide_multiply_add for doubles */
+ *   least and sum_of across the lanes;
+ *   and for doubles wide_splat, wide_multiply_add, wide_root and load_widened (from floats) */
 #include "impl/core/support.h"
 #include "impl/core/unit.h"
 

@@ -108,7 +108,9 @@ void online_read_codebook(cpu_fast *self, float *codebook) {
           map->tiles[node / TILE * map->pitch + column].lanes[node % TILE];
 }
 
-static void prefetch_rows(const cpu_fast *self, const som_step *step) {
+/* GCC drops a call that only prefetches, unless it is inlined first. */
+static inline __attribute__((always_inline)) void prefetch_rows(const cpu_fast *self,
+                                                                const som_step *step) {
   for (int64_t stimulus = 0; stimulus < step->count; stimulus++) {
     som_row row = som_data_row(&self->data, step->rows[stimulus]);
     for (int64_t entry = 0; entry < som_min(row.count + TILE - 1, MOST_PREFETCHED); entry += TILE)

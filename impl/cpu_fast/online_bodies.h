@@ -82,32 +82,41 @@ KERNEL bool weigh_tile_in_integers(const online_map *map, int64_t tile, const pu
   return any;
 }
 
+/* What each node is multiplied by, given its squared length: 1 if that is 0, or near enough to 1.
+ */
+INLINED wide_vector unit_factors(wide_vector squares) {
+  typedef int64_t wide_bits __attribute__((vector_size(sizeof(vector))));
+  wide_bits scales =
+      (squares > 1 + SOM_UNIT_TOLERANCE) | ((squares < 1 - SOM_UNIT_TOLERANCE) & (squares > 0));
+  return 1 / wide_root((wide_vector)(((wide_bits)squares & scales) |
+                                     ((wide_bits)wide_splat(1) & ~scales)));
+}
+
 /* som_unit_node for each lane. */
 KERNEL void unit_tile(tile_line *lines, int64_t dims) {
-  wide_vector sums[WIDE_PARTS] = {0};
+  wide_vector squares[WIDE_PARTS] = {0}, factors[WIDE_PARTS];
   for (int64_t column = 0; column < dims; column++) {
     UNROLLED for (int part = 0; part < WIDE_PARTS; part++) {
-      wide_vector weights =
-          __builtin_convertvector(((half_vector *)lines[column].lanes)[part], wide_vector);
-      sums[part] += weights * weights;
+      wide_vector weights = load_widened(lines[column].lanes + part * WIDE_LANES);
+      squares[part] = wide_multiply_add(weights, weights, squares[part]);
     }
   }
-  wide_line factors;
-  memcpy(factors.lanes, sums, sizeof sums);
-  bool any = false;
-  for (int lane = 0; lane < TILE; lane++) {
-    double squared = factors.lanes[lane];
-    for (int64_t column = 0; squared == 0 && column < dims; column++)
-      lines[column].lanes[lane] = (float)(1 / sqrt((double)dims));
-    bool scales = squared != 0 && fabs(squared - 1) > SOM_UNIT_TOLERANCE;
-    factors.lanes[lane] = scales ? 1 / sqrt(squared) : 1;
-    any |= scales;
+  tile_line rounded;
+  UNROLLED for (int part = 0; part < WIDE_PARTS; part++) {
+    factors[part] = unit_factors(squares[part]);
+    ((half_vector *)rounded.lanes)[part] = __builtin_convertvector(squares[part], half_vector);
   }
-  for (int64_t column = 0; any && column < dims; column++) {
-    half_vector *weights = (half_vector *)lines[column].lanes;
-    UNROLLED for (int part = 0; part < WIDE_PARTS; part++) weights[part] = __builtin_convertvector(
-        __builtin_convertvector(weights[part], wide_vector) * ((wide_vector *)factors.lanes)[part],
-        half_vector);
+  for (int64_t column = 0; column < dims; column++) {
+    UNROLLED for (int part = 0; part < WIDE_PARTS;
+                  part++)((half_vector *)lines[column].lanes)[part] =
+        __builtin_convertvector(
+            load_widened(lines[column].lanes + part * WIDE_LANES) * factors[part], half_vector);
+  }
+  for (unsigned lanes = lanes_within(&rounded, 0); lanes; lanes &= lanes - 1) {
+    int lane = __builtin_ctz(lanes);
+    for (int64_t column = 0; squares[lane / WIDE_LANES][lane % WIDE_LANES] == 0 && column < dims;
+         column++)
+      lines[column].lanes[lane] = (float)(1 / sqrt((double)dims));
   }
 }
 
@@ -235,10 +244,7 @@ KERNEL nearest_node nearest(const seeking *seek) {
   UNROLLED for (int part = 0; part < PARTS; part++) lowest =
       lesser(load(seek->distances.lanes, part), lowest);
   nearest_node found = {least(lowest), INT32_MAX};
-  unsigned lanes = 0;
-  UNROLLED for (int part = 0; part < PARTS; part++) lanes |=
-      not_above(load(seek->distances.lanes, part), splat(found.distance)) << part * LANES;
-  for (; lanes; lanes &= lanes - 1) {
+  for (unsigned lanes = lanes_within(&seek->distances, found.distance); lanes; lanes &= lanes - 1) {
     int lane = __builtin_ctz(lanes);
     found.node = (int32_t)som_min(found.node, (int64_t)seek->tiles[lane] * TILE + lane);
   }

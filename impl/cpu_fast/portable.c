@@ -17,6 +17,8 @@ enum { ROWS = 3 };
 #endif
 
 #define wide_splat(value) ((wide_vector){(value), (value)})
+#define wide_root(values) ((wide_vector){sqrt((values)[0]), sqrt((values)[1])})
+#define load_widened(from) ((wide_vector){(from)[0], (from)[1]})
 #define wide_multiply_add(a, b, c) ((a) * (b) + (c))
 
 static inline vector splat(float value) {

@@ -55,7 +55,8 @@ static bool lower_limit(block *self, int row, float squared) {
   return true;
 }
 
-static void fetch(fetching *later, int64_t lines) {
+/* GCC drops a call that only prefetches, unless it is inlined first. */
+static inline __attribute__((always_inline)) void fetch(fetching *later, int64_t lines) {
   for (; lines > 0 && later->next < later->end; lines--, later->next += TILE)
     __builtin_prefetch(later->values + later->next, 0, 2);
 }

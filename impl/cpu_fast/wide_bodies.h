@@ -3,12 +3,6 @@
 enum { WIDE_ROWS = ROWS * LANES >= TILE ? ROWS * LANES / TILE : 1 };
 typedef double loose_wide_vector
     __attribute__((vector_size(sizeof(vector)), aligned(sizeof(double)), may_alias));
-typedef float loose_half_vector
-    __attribute__((vector_size(sizeof(vector) / 2), aligned(sizeof(float)), may_alias));
-
-INLINED wide_vector load_widened(const float *from) {
-  return __builtin_convertvector(*(const loose_half_vector *)from, wide_vector);
-}
 
 /* `from` may be NULL. */
 INLINED void add_dense(const float *values, int64_t dims, const double *rounders, double sign,
