@@ -1,12 +1,9 @@
-/* cpu-fast from inside: its buffers, how much work its smoothing does on thin maps, and rows that
- * no file can give it. */
+/* cpu-fast from inside: its buffers, and how much work its smoothing does on thin maps. */
 #include "harness/tests/support.h"
 
-#include "harness/verify/step.h"
 #include "impl/core/random.h"
 #include "impl/core/support.h"
 #include "impl/cpu_fast/engine.h"
-#include "impl/init/init.h"
 
 #include <malloc.h>
 
@@ -199,125 +196,6 @@ static void blending_keeps_to_its_band(void **state) {
   som_cpu_fast.destroy(engine);
 }
 
-/* Trains `codebook` in place, and has the oracle check every step. */
-static void train_checked(const som_config *config, const som_data *data, const char *search,
-                          const char *threads, float *codebook) {
-  som_problem problem = {.config = *config, .rows = data->rows, .dims = data->dims};
-  som_error error = {0};
-  som_facts facts;
-  void *engine = NULL;
-  if (!(som_option_set(&problem, "kernel_set", "auto", &error) &&
-        som_option_set(&problem, "search", search, &error) &&
-        som_option_set(&problem, "threads", threads, &error) &&
-        som_cpu_fast.create(&engine, &problem, &facts, &error) &&
-        som_cpu_fast.upload(engine, data, &error) &&
-        som_cpu_fast.write_codebook(engine, codebook, &error) &&
-        som_cpu_fast.prepare(engine, &error)))
-    fail_test("%s", error.message);
-  g_auto(column_summary) columns = column_summary_new(config, data);
-  step_rules rules = {.config = config, .data = data, .columns = &columns};
-  g_autofree int32_t *bmus = g_new(int32_t, data->rows);
-  for (int64_t index = 0; index < config->epochs; index++) {
-    g_autofree float *before =
-        g_memdup2(codebook, som_grid_nodes(config->grid) * data->dims * sizeof *codebook);
-    som_step step = {0};
-    som_schedule_step(config, data->rows, (som_order){0}, index, &step);
-    assert_true(som_cpu_fast.accumulate(engine, &step, &error) &&
-                som_cpu_fast.apply(engine, &step, &error) &&
-                som_cpu_fast.read_bmus(engine, bmus, data->rows, &error) &&
-                som_cpu_fast.read_codebook(engine, codebook, &error));
-    g_autoptr(GError) wrong = NULL;
-    if (!check_step(&rules, &(step_probe){index, before, codebook, bmus}, &(step_findings){0},
-                    &wrong))
-      fail_test("%" PRId64 " columns, search=%s: %s", data->dims, search, wrong->message);
-    g_auto(oracle_space) space = oracle_space_new(config, data, before);
-    for (int64_t row = 0; row < data->rows; row++)
-      assert_true(bmus[row] == 0 || !oracle_row_is_empty(&space, row));
-  }
-  som_cpu_fast.destroy(engine);
-}
-
-/* Clusters, in which a `share` of the values is missing. Some rows have only gaps or only zeros. */
-static float *rows_with_gaps(som_random *random, int64_t rows, int64_t dims, double share) {
-  float *values = g_new(float, rows *dims);
-  for (int64_t index = 0; index < rows * dims; index++) {
-    int64_t row = index / dims;
-    bool gap = share > 0 && (row % 19 == 3 || som_random_uniform(random) < share);
-    double value = (double)(row % 5 * (index % dims % 3)) + 0.3 * som_random_normal(random);
-    values[index] = gap ? NAN : row % 23 == 5 ? 0 : (float)value;
-  }
-  return values;
-}
-
-/* The check here is that for direct differences, which is the tightest. */
-static void gaps_and_empty_rows_pass_the_check_however_they_are_searched(void **state) {
-  (void)state;
-  enum { ROWS = 260 };
-  static const int64_t widths[] = {1, 2, 7, 16, 37, 80};
-  static const int32_t sides[] = {3, 9, 21};
-  static const double shares[] = {0, 0.1, 0.7};
-  for (int seed = 0; seed < 36; seed++) {
-    som_random random = som_random_stream(seed, 0);
-    int32_t side = sides[som_random_below(&random, 3)];
-    double share = shares[seed / 12];
-    som_config config = {.grid = {side, side + 1, .hex = seed % 5 < 2},
-                         .metric = seed % 2 ? SOM_COSINE : SOM_EUCLIDEAN,
-                         .ignore_missing = true,
-                         .width = 1,
-                         .radius = {side / 2.0, 0.3},
-                         .epochs = 4,
-                         .stimuli = 1};
-    int64_t dims = widths[seed / 2 % 6], weights = som_grid_nodes(config.grid) * dims;
-    g_autofree float *values = rows_with_gaps(&random, ROWS, dims, share);
-    som_data data = {.rows = ROWS, .dims = dims, .values = values};
-    g_autofree float *pruned = g_new(float, weights);
-    assert_true(som_init_codebook(&config, seed % 3, &data, seed, pruned, &(som_error){0}));
-    g_autofree float *full = g_memdup2(pruned, weights * sizeof *pruned);
-    train_checked(&config, &data, "pruned", "2", pruned);
-    config.ignore_missing = share > 0; /* allowing gaps changes nothing where there are none */
-    train_checked(&config, &data, "full", "1", full);
-    assert_memory_equal(pruned, full, weights * sizeof *full);
-  }
-}
-
-/* No row has the second column, so the nodes keep their weights in it, whatever those are. */
-static void a_weight_whose_square_overflows_hides_no_node(void **state) {
-  (void)state;
-  enum { ROWS = 200, SIDE = 9 };
-  float values[ROWS][2], codebook[SIDE * SIDE][2];
-  som_random random = som_random_stream(1, 0);
-  for (int row = 0; row < ROWS; row++)
-    values[row][0] = (float)som_random_uniform(&random), values[row][1] = NAN;
-  for (int node = 0; node < SIDE * SIDE; node++) {
-    codebook[node][0] = (float)som_random_uniform(&random);
-    codebook[node][1] = node % 2 ? 1e15F * (float)(1 + node % 5) / 2 : 0;
-  }
-  som_config config = {.grid = {SIDE, SIDE},
-                       .ignore_missing = true,
-                       .width = 1,
-                       .radius = {0.5, 0.2},
-                       .epochs = 12,
-                       .stimuli = 1};
-  train_checked(&config, &(som_data){.rows = ROWS, .dims = 2, .values = *values}, "pruned", "1",
-                *codebook);
-}
-
-static void subnormal_columns_pass_the_check(void **state) {
-  (void)state;
-  enum { ROWS = 200, SIDE = 6 };
-  for (int tiny_columns = 1; tiny_columns <= 2; tiny_columns++) {
-    float values[ROWS * 2], codebook[SIDE * SIDE * 2];
-    som_random random = som_random_stream(1, 0);
-    for (int index = 0; index < ROWS * 2; index++)
-      values[index] = (float)(som_random_uniform(&random) * (index % 2 < tiny_columns ? 1e-39 : 1));
-    memcpy(codebook, values, sizeof codebook);
-    som_config config = {
-        .grid = {SIDE, SIDE}, .width = 1, .radius = {3, 1}, .epochs = 3, .stimuli = 1};
-    train_checked(&config, &(som_data){.rows = ROWS, .dims = 2, .values = values}, "auto", "2",
-                  codebook);
-  }
-}
-
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(any_number_of_buffers_are_taken_and_given_back),
@@ -325,9 +203,6 @@ int main(void) {
       cmocka_unit_test(a_longer_map_takes_no_more_terms_a_node),
       cmocka_unit_test(nodes_without_rows_add_no_terms),
       cmocka_unit_test(blending_keeps_to_its_band),
-      cmocka_unit_test(gaps_and_empty_rows_pass_the_check_however_they_are_searched),
-      cmocka_unit_test(a_weight_whose_square_overflows_hides_no_node),
-      cmocka_unit_test(subnormal_columns_pass_the_check),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

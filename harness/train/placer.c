@@ -31,7 +31,7 @@ struct placer {
 placer *placer_new(placer_order order, GError **error) {
   g_autoptr(placer) self = g_new0(placer, 1);
   self->order = order;
-  self->settings = json_pack("{s:[ff]}", "radius", 1.0, 1.0);
+  self->settings = json_pack("{s:[ff],s:i}", "radius", 1.0, 1.0, "epochs", 1);
   static const char *const kept[] = {"map", "grid", "toroid", "metric", "missing", "dims"};
   for (size_t index = 0; index < G_N_ELEMENTS(kept); index++)
     json_object_set(self->settings, kept[index], member(order.settings, kept[index]));

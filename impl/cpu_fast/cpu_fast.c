@@ -47,9 +47,10 @@ static bool create(void **engine, const som_problem *problem, som_facts *facts, 
   facts->oversubscribed = self->most_threads > omp_get_num_procs();
   snprintf(facts->device, sizeof facts->device, "%d CPU thread%s (%s)", self->most_threads,
            self->most_threads > 1 ? "s" : "", self->kernels->name);
-  int64_t lines = som_divide_up(self->nodes * self->dims, TILE);
-  self->codebook = aligned_alloc(sizeof(tile_line), (size_t)lines * sizeof(tile_line));
-  return self->codebook || som_fail(error, "out of memory for the codebook");
+  size_t bytes = (size_t)som_divide_up(self->nodes * self->dims, TILE) * sizeof(tile_line);
+  self->codebook = aligned_alloc(sizeof(tile_line), bytes);
+  return self->codebook ||
+         som_fail(error, "out of host memory: %zu MiB more were needed", bytes >> 20);
 }
 
 static void release(void *engine) {

@@ -12,7 +12,7 @@
 
 #include <omp.h>
 
-enum { MOST_KEPT = 24, ROWS_AHEAD = 2, LINES_A_NODE = 12 };
+enum { MOST_KEPT = 24, ROWS_AHEAD = 2, LINES_A_NODE = 12, MOST_PREFETCHED = 1024 };
 
 struct kept_tiles {
   int count;
@@ -138,7 +138,7 @@ void rivals_settle(block *self) {
     if (index + ROWS_AHEAD < read.count)
       later = (fetching){whole->data.values +
                              self->leaders[read.rows[index + ROWS_AHEAD]].row * whole->dims,
-                         0, som_min(whole->dims + TILE - 1, 1024)};
+                         0, som_min(whole->dims + TILE - 1, MOST_PREFETCHED)};
     if (index >= 0)
       settle(self, read.rows[index], &later);
     fetch(&later, INT64_MAX);

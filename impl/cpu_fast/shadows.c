@@ -5,25 +5,29 @@
 #include "impl/core/support.h"
 #include "impl/cpu_fast/axes.h"
 
-enum { LEAST_COLUMNS = 96, LEAST_ROWS = 2048, COLUMNS_AN_AXIS = 10, WIDEST = 128 };
-/* An axis costs a row as much as two nodes do, once. The whole run must have this many for each. */
-enum { LEAST_NODES_AN_AXIS = 2, LEAST_SEARCHED_NODES_AN_AXIS = 16 };
-enum { TRIED_ROWS = 32, RESTING_EPOCHS = 3 };
-/* Rows' own pruning hardly gets below the work of this many tiles, so it need not be tried first.
- */
+enum { LEAST_COLUMNS = 96, COLUMNS_AN_AXIS = 10, WIDEST = 128, LEAST_NODES_AN_AXIS = 2 };
+enum { FEWEST_TRIED_ROWS = 4, MOST_TRIED_ROWS = 32, RESTING_EPOCHS = 3 };
+/* The rows' own pruning is taken to leave this many tiles, until it has been tried. */
 enum { FEW_TILES = 16 };
 #define MOST_USEFUL_SHARE 0.8
+
+/* In products of a point with a node, a point's shadow costs two for each axis, and finding the
+ * axes about 250 times their number squared. Each must be a small share of what it might save. */
+static bool may_gain(const cpu_fast *self, double axes) {
+  double rows = (double)self->data.rows, nodes = (double)self->nodes;
+  double whole_run = rows * nodes * (double)som_max(self->problem.config.epochs, 1);
+  double pruned_epoch = rows * FEW_TILES * TILE;
+  return self->dims >= LEAST_COLUMNS && nodes >= LEAST_NODES_AN_AXIS * axes &&
+         250 * axes * axes < whole_run / 20 && 2 * axes * rows < whole_run / 8 &&
+         2 * axes * nodes < pruned_epoch / 4;
+}
 
 static int64_t count_axes(const cpu_fast *self) {
   if (self->skips_gaps || self->search == SOM_SEARCH_FULL)
     return 0;
   int64_t count = som_min(som_round_up(self->dims / COLUMNS_AN_AXIS + 1, TILE), WIDEST) - 1;
-  int64_t epochs = som_max(self->problem.config.epochs, 1);
-  bool may_gain =
-      self->dims >= LEAST_COLUMNS && self->data.rows >= LEAST_ROWS &&
-      self->nodes >= LEAST_NODES_AN_AXIS * count &&
-      (double)self->nodes * (double)epochs >= LEAST_SEARCHED_NODES_AN_AXIS * (double)count;
-  return som_min(som_option_integer(&self->problem, "axes", may_gain ? count : 0), self->dims);
+  count = som_option_integer(&self->problem, "axes", may_gain(self, (double)count) ? count : 0);
+  return som_min(count, self->dims);
 }
 
 bool shadows_prepare(cpu_fast *self, som_error *error) {
@@ -34,7 +38,7 @@ bool shadows_prepare(cpu_fast *self, som_error *error) {
     return true;
   if (!axes_find(self, axes, error) ||
       !cpu_take(self, &shadows->rows, rows * dims, sizeof(float), error) ||
-      !cpu_take(self, &shadows->tried, TRIED_ROWS * dims, sizeof(float), error) ||
+      !cpu_take(self, &shadows->tried, MOST_TRIED_ROWS * dims, sizeof(float), error) ||
       !cpu_take(self, &self->claims, self->nodes, sizeof(bool), error) ||
       !cpu_take(self, &shadows->engine, 1, sizeof(cpu_fast), error))
     return false;
@@ -91,11 +95,14 @@ static bool is_less_work(const cpu_fast *self, double survivors) {
   return work < MOST_USEFUL_SHARE * tiles * (dims + TILE);
 }
 
+/* So few that the trial costs each row of the data about one tile. */
 static void try_rows(cpu_fast *self) {
   shadow_search *shadows = &self->shadows;
+  int64_t tried = self->data.rows * self->dims / (self->nodes * 8 * TILE);
+  tried = som_min(som_max(tried, FEWEST_TRIED_ROWS), MOST_TRIED_ROWS);
 #pragma omp for schedule(static)
-  for (int64_t index = 0; index < TRIED_ROWS; index++) {
-    int64_t row = self->data.rows * (2 * index + 1) / (2 * TRIED_ROWS);
+  for (int64_t index = 0; index < tried; index++) {
+    int64_t row = self->data.rows * (2 * index + 1) / (2 * tried);
     int64_t count =
         cpu_row_is_empty(self, row)
             ? 0
@@ -105,7 +112,7 @@ static void try_rows(cpu_fast *self) {
   }
 #pragma omp single
   {
-    shadows->chosen = is_less_work(self, (double)shadows->survivors / TRIED_ROWS);
+    shadows->chosen = is_less_work(self, (double)shadows->survivors / (double)tried);
     shadows->survivors = 0;
   }
 }
@@ -126,9 +133,10 @@ bool shadows_are_worthwhile(cpu_fast *self) {
 #pragma omp single
   {
     shadows->has_rows |= chosen;
-    shadows->resting = rests                       ? shadows->resting - 1
-                       : !chosen && self->searched ? RESTING_EPOCHS
-                                                   : 0;
+    if (rests)
+      shadows->resting--;
+    else if (!chosen && self->searched)
+      shadows->resting = RESTING_EPOCHS;
     shadows->engine->searched = self->searched;
   }
   return chosen;
