@@ -52,6 +52,7 @@ static cpu_fast *planted_engine(som_grid grid, double share, const char *threads
                             &error) &&
         som_cpu_fast.prepare(engine, &error) && som_cpu_fast.export_sums(engine, &sums, &error)))
     fail_test("%s", error.message);
+  memset(((cpu_fast *)engine)->codebook, 0, som_grid_nodes(grid) * sizeof(float));
   som_random random = som_random_stream(1, 0);
   double *values = sums.values;
   for (int64_t node = 0; node < som_grid_nodes(grid); node++)

@@ -1,6 +1,7 @@
 /* cpu-fast's searches and online steps under the oracle, on rows that no file can give it. */
 #include "harness/tests/support.h"
 
+#include "harness/base/list.h"
 #include "harness/verify/step.h"
 #include "impl/core/random.h"
 #include "impl/core/support.h"
