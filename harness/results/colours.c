@@ -45,6 +45,22 @@ static const char *counterpart(const outline *experiment, const char *label) {
   return label;
 }
 
+/* A measured column shares the colour of the projection that stands for the same published one. */
+static const char *own_name(const outline *experiment, const series_outline *ours) {
+  each (group, experiment->groups)
+    each (paper, group->published) {
+      const series_outline *paired = paired_with(group, paper);
+      if (!paired || paired->label != ours->label)
+        continue;
+      each (other, experiment->groups) {
+        const series_outline *same = list_find(other->published, label, paper->label);
+        if (same && list_find(other->series, label, same->project_as))
+          return same->project_as;
+      }
+    }
+  return ours->label;
+}
+
 static identity *identity_of(GHashTable *known, const char *label) {
   g_autofree char *name = g_utf8_casefold(label, -1);
   identity *found = g_hash_table_lookup(known, name);
@@ -81,8 +97,8 @@ void choose_colours(outline_list experiments) {
       g_ptr_array_add(masks, taken);
       for (int published = 0; published <= 1; published++)
         each (one, published ? group->published : group->series) {
-          identity *own =
-              identity_of(known, published ? counterpart(experiment, one->label) : one->label);
+          identity *own = identity_of(known, published ? counterpart(experiment, one->label)
+                                                       : own_name(experiment, one));
           list_add(&own->groups, taken);
           g_ptr_array_add(series, one);
           g_ptr_array_add(identities, own);

@@ -69,6 +69,22 @@ static void a_series_has_one_colour_whether_published_or_measured(void **state) 
               plotted(script, "$data", "ranks=1", COLOUR), 0);
 }
 
+/* HPSOM's published columns are projected in one group, and measured on partitions in another. */
+static void a_projection_does_not_take_the_colour_from_a_measured_series(void **state) {
+  (void)state;
+  g_autoptr(results) all =
+      results_read((char *[]){(char *)in_checkout("results/h100"), NULL}, NULL);
+  int compared = 0;
+  each (experiment, all->experiments)
+    each (group, experiment->groups) {
+      const series_outline *ours = list_find(group->series, label, intern("8 devices"));
+      const series_outline *paper = list_find(group->published, label, intern("HPSOM 8 GPUs"));
+      compared += ours && paper;
+      assert_true(!ours || !paper || ours->colour == paper->colour);
+    }
+  assert_true(compared > 0);
+}
+
 static const char *cut_figure(const char *flags) {
   assert_exit(sombench("excerpt out --down workers %s --out f.svg", flags), 0);
   return read_file("f.svg");
@@ -264,6 +280,7 @@ int main(void) {
       scratch_test(ranks_get_speedup_and_efficiency_with_the_ideal),
       scratch_test(a_projection_is_one_line_from_its_single_worker),
       scratch_test(a_series_has_one_colour_whether_published_or_measured),
+      scratch_test(a_projection_does_not_take_the_colour_from_a_measured_series),
       scratch_test(workers_may_be_cut_to_some_or_one),
       scratch_test(the_ideal_line_stays_within_its_axes),
       scratch_test(a_stack_adds_only_the_parts_of_one_run),
