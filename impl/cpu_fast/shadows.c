@@ -7,8 +7,10 @@
 
 enum { LEAST_COLUMNS = 96, COLUMNS_AN_AXIS = 10, WIDEST = 128, LEAST_NODES_AN_AXIS = 2 };
 enum { FEWEST_TRIED_ROWS = 4, MOST_TRIED_ROWS = 32, RESTING_EPOCHS = 3 };
-/* The rows' own pruning is taken to leave this many tiles, until it has been tried. */
+/* The rows' own pruning is taken to leave half the tiles, and at most this many, until it has been
+ * tried. */
 enum { FEW_TILES = 16 };
+enum { WORK_OF_KEEPING_RIVALS = 160 };
 #define MOST_USEFUL_SHARE 0.8
 
 /* In products of a point with a node, a point's shadow costs two for each axis, and finding the
@@ -18,8 +20,8 @@ static bool may_gain(const cpu_fast *self, double axes) {
   double whole_run = rows * nodes * (double)som_max(self->problem.config.epochs, 1);
   double pruned_epoch = rows * FEW_TILES * TILE;
   return self->dims >= LEAST_COLUMNS && nodes >= LEAST_NODES_AN_AXIS * axes &&
-         250 * axes * axes < whole_run / 20 && 2 * axes * rows < whole_run / 8 &&
-         2 * axes * nodes < pruned_epoch / 4;
+         250 * axes * axes < whole_run / 10 && 2 * axes * rows < whole_run / 8 &&
+         2 * axes * nodes < pruned_epoch / 2;
 }
 
 static int64_t count_axes(const cpu_fast *self) {
@@ -88,10 +90,12 @@ static int64_t count_survivors(const cpu_fast *self, int64_t row, float *shadow)
 /* Shadows are taken to prune as many tiles as the rows themselves last did. */
 static bool is_less_work(const cpu_fast *self, double survivors) {
   double dims = (double)self->dims, width = (double)self->shadows.engine->dims;
-  double all = (double)self->tree.counts[0], untried = self->searched ? fmin(all, FEW_TILES) : all;
+  double all = (double)self->tree.counts[0],
+         untried = self->searched ? fmin(all / 2 + 1, FEW_TILES) : all;
   double tiles = self->last_screened > 0 ? self->last_screened : untried;
   double casting = 2 * dims * width / TILE * (double)self->nodes / (double)self->data.rows;
-  double work = casting + tiles * (width + TILE) + survivors * (3 * dims / TILE + 3 * TILE);
+  double work = casting + tiles * (width + TILE) + WORK_OF_KEEPING_RIVALS +
+                survivors * (3 * dims / TILE + 3 * TILE);
   return work < MOST_USEFUL_SHARE * tiles * (dims + TILE);
 }
 
