@@ -1,32 +1,14 @@
 #include "harness/data/generate.h"
 
-#include "harness/base/memory.h"
-#include "impl/core/random.h"
+#include "harness/data/generators.h"
 
-/* Streams below ROW_STREAMS belong to what the rows share. */
-enum { BLOB_CENTRES = 64, COUNT_COLUMNS = 11260, ROW_STREAMS = 1024 };
+enum { BLOB_CENTRES = 64 };
 
 typedef struct {
   uint64_t seed;
   int64_t row, dims;
   som_random random;
 } source;
-
-/* A distribution by its quantiles, with geometric interpolation between them. */
-typedef struct {
-  double share, value;
-} quantile;
-
-static double at_quantile(const quantile *knots, double share) {
-  while (knots[1].share < share)
-    knots++;
-  double within = (share - knots[0].share) / (knots[1].share - knots[0].share);
-  return knots[0].value * pow(knots[1].value / knots[0].value, within);
-}
-
-static double draw(const quantile *knots, som_random *random) {
-  return at_quantile(knots, som_random_uniform(random));
-}
 
 static void circles(source *from, float *values) {
   double angle = 2 * M_PI * som_random_uniform(&from->random), radius = from->row % 2 ? 0.5 : 1;
@@ -99,83 +81,32 @@ static void sunshine(source *from, float *values) {
   }
 }
 
-/* Each column's cumulative share of the entries. Popularity follows the quantiles of a public
- * subset of the Tweets matrix, and is dealt to the columns at random. */
-static double *column_shares(uint64_t seed) {
-  static const quantile popularity[] = {{0, 0.4},     {.25, 1.8}, {.5, 4},    {.75, 11.5},
-                                        {.9, 29},     {.97, 70},  {.99, 190}, {.997, 520},
-                                        {.999, 1500}, {1, 4600}};
-  g_autofree int64_t *ranks = g_new(int64_t, COUNT_COLUMNS);
-  som_random random = som_random_stream(seed, 0);
-  som_random_draw(&random, ranks, COUNT_COLUMNS, COUNT_COLUMNS);
-  double *shares = g_new(double, COUNT_COLUMNS), total = 0;
-  for (int column = 0; column < COUNT_COLUMNS; column++)
-    shares[column] = total +=
-        at_quantile(popularity, ((double)ranks[column] + 0.5) / COUNT_COLUMNS);
-  return shares;
-}
-
-static int32_t draw_column(const double *shares, som_random *random) {
-  double target = som_random_uniform(random) * shares[COUNT_COLUMNS - 1];
-  int32_t low = 0, high = COUNT_COLUMNS - 1;
-  while (low < high) {
-    int32_t middle = (low + high) / 2;
-    if (shares[middle] > target)
-      high = middle;
-    else
-      low = middle + 1;
-  }
-  return low;
-}
-
-/* Sparse counts with that subset's quantiles of row length and of value. */
-static matrix *counts(int64_t rows, int64_t dims, uint64_t seed, GError **error) {
-  static const quantile lengths[] = {{0, 2.5},   {.1, 4},     {.25, 5},  {.5, 8},
-                                     {.75, 14},  {.9, 23},    {.97, 37}, {.99, 54},
-                                     {.995, 66}, {.999, 119}, {1, 380}};
-  static const quantile values[] = {{0, 1},     {.695, 2},   {.845, 3},   {.9, 3.95},    {.946, 6},
-                                    {.976, 11}, {.99, 22.5}, {.999, 144}, {.9999, 1200}, {1, 6432}};
-  /* About a dozen values a row, held twice while they are sorted. */
-  if (!memory_fits(24.0 * (double)rows * sizeof(triplet), error, "%" PRId64 " sparse rows", rows))
-    return NULL;
-  g_autofree double *shares = column_shares(seed);
-  g_autofree int64_t *last_row = g_new0(int64_t, COUNT_COLUMNS);
-  g_autoptr(GArray) triplets = g_array_new(FALSE, FALSE, sizeof(triplet));
-  for (int64_t row = 0; row < rows; row++) {
-    som_random random = som_random_stream(seed, ROW_STREAMS + row);
-    for (int64_t left = llround(draw(lengths, &random)); left > 0;) {
-      triplet entry = {.row = (int32_t)row, .column = draw_column(shares, &random)};
-      if (last_row[entry.column] == row + 1)
-        continue;
-      last_row[entry.column] = row + 1;
-      left--;
-      entry.value = (float)floor(draw(values, &random));
-      if (entry.column < dims && !triplets_add(triplets, entry, error))
-        return NULL;
-    }
-  }
-  return matrix_from_triplets(triplets, rows, dims, false, error);
-}
-
+/* It has one of the two functions. */
 typedef struct {
   const char *name;
-  void (*fill_row)(source *from, float *values); /* NULL for the sparse one */
   int64_t most_dims;
+  void (*fill_row)(source *from, float *values);
+  matrix_generator *make;
 } generator;
 
+/* The catalogue admits only the names in GENERATORS. */
 static const generator *find_generator(const char *name) {
-  static const generator generators[] = {{"circles", circles, 2},
-                                         {"blobs", blobs, INT32_MAX},
-                                         {"uniform", uniform, INT32_MAX},
-                                         {"bank", bank, 10},
-                                         {"heavy-tails", heavy_tails, INT32_MAX},
-                                         {"amounts", amounts, INT32_MAX},
-                                         {"daylight", sunshine, INT32_MAX},
-                                         {"counts", NULL, COUNT_COLUMNS}};
-  const generator *found = generators;
-  while (found->fill_row && strcmp(found->name, name) != 0)
-    found++;
-  return found;
+  static const generator generators[] = {
+      {"circles", 2, .fill_row = circles},
+      {"blobs", INT32_MAX, .fill_row = blobs},
+      {"uniform", INT32_MAX, .fill_row = uniform},
+      {"bank", 10, .fill_row = bank},
+      {"heavy-tails", INT32_MAX, .fill_row = heavy_tails},
+      {"amounts", INT32_MAX, .fill_row = amounts},
+      {"daylight", INT32_MAX, .fill_row = sunshine},
+      {"curved", INT32_MAX, .make = generate_curved},
+      {"embeddings", INT32_MAX, .make = generate_embeddings},
+      {"counts", COUNT_COLUMNS, .make = generate_counts},
+      {"abstracts", ABSTRACT_COLUMNS, .make = generate_abstracts}};
+  for (size_t index = 0; index < G_N_ELEMENTS(generators); index++)
+    if (strcmp(generators[index].name, name) == 0)
+      return &generators[index];
+  g_assert_not_reached();
 }
 
 int64_t generator_most_dims(const char *name) {
@@ -184,14 +115,14 @@ int64_t generator_most_dims(const char *name) {
 
 matrix *generate(const char *name, int64_t rows, int64_t dims, uint64_t seed, GError **error) {
   const generator *chosen = find_generator(name);
-  if (!chosen->fill_row)
-    return counts(rows, dims, seed, error);
+  if (chosen->make)
+    return chosen->make(rows, dims, seed, error);
   matrix *result = matrix_new(rows, dims, error);
   if (!result)
     return NULL;
 #pragma omp parallel for
   for (int64_t row = 0; row < rows; row++) {
-    source from = {seed, row, dims, som_random_stream(seed, ROW_STREAMS + row)};
+    source from = {seed, row, dims, row_stream(seed, row)};
     chosen->fill_row(&from, result->values + row * dims);
   }
   return result;

@@ -1,11 +1,13 @@
 /* Seeded generators. A value depends only on the seed, its row and its column, so a smaller
- * matrix is always the corner of a larger one. */
+ * matrix is the corner of a larger one. The exception is `embeddings`, whose rows have unit length
+ * at any width. */
 #ifndef HARNESS_DATA_GENERATE_H
 #define HARNESS_DATA_GENERATE_H
 
 #include "harness/data/matrix.h"
 
-#define GENERATORS "circles|blobs|uniform|counts|bank|heavy-tails|amounts|daylight"
+#define GENERATORS                                                                                 \
+  "circles|blobs|uniform|counts|bank|heavy-tails|amounts|daylight|curved|embeddings|abstracts"
 
 /* The columns that a generator can fill. */
 int64_t generator_most_dims(const char *name);

@@ -30,7 +30,7 @@ matrix *matrix_new(int64_t rows, int64_t dims, GError **error) {
   return self;
 }
 
-static matrix *matrix_new_sparse(int64_t rows, int64_t dims, int64_t entries, GError **error) {
+matrix *matrix_new_sparse(int64_t rows, int64_t dims, int64_t entries, GError **error) {
   double bytes =
       (double)rows * sizeof(int64_t) + (double)entries * (sizeof(float) + sizeof(int32_t));
   if (!matrix_within_limits(rows, dims, error) ||

@@ -26,6 +26,7 @@ bool matrix_within_limits(int64_t rows, int64_t dims, GError **error);
 bool matrix_fits(int64_t rows, int64_t dims, GError **error);
 /* Zeroed. */
 matrix *matrix_new(int64_t rows, int64_t dims, GError **error);
+matrix *matrix_new_sparse(int64_t rows, int64_t dims, int64_t entries, GError **error);
 void matrix_free(matrix *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(matrix, matrix_free)
 
