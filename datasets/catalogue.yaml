@@ -44,6 +44,24 @@
   rows: 84283
   dims: 200
 
+- name: curved
+  about: A curved surface of five dimensions, with Gaussian noise of sd 0.05
+  generator: curved
+  rows: 1000000
+  dims: 32
+
+- name: embeddings
+  about: Unit vectors around 2000 centres, in columns of falling spread
+  generator: embeddings
+  rows: 400000
+  dims: 768
+
+- name: abstracts
+  about: Ten ones a row, from 3000 topics over columns of Zipf's popularity, sparse
+  generator: abstracts
+  rows: 1000000
+  dims: 30766
+
 - name: tweets
   about: Counts of tweets by user and place around New York, sparse
   credit: D. Kotzias, M. Lichman and P. Smyth; UCI Machine Learning Repository
@@ -114,3 +132,27 @@
   dims: 260
   files: solar.csv
   page: https://www.kaggle.com/datasets/sohier/30-years-of-european-solar-generation
+
+- name: fashion
+  about: Fashion-MNIST's training images, over 255, as in Debian's dataset-fashion-mnist
+  credit: H. Xiao, K. Rasul and R. Vollgraf (2017); Zalando SE, MIT licence
+  generator: curved
+  rows: 60000
+  dims: 784
+  files: fashion-mnist/train-images-idx3-ubyte
+  format: idx
+  divisor: 255
+  page: https://github.com/zalandoresearch/fashion-mnist
+  url: https://raw.githubusercontent.com/zalandoresearch/fashion-mnist/master/data/fashion/train-images-idx3-ubyte.gz
+  sha256: c59f468a2f672dc815687fe0f83887768d799fd8a3f3276145d20f83aa44d888
+
+- name: patches
+  about: Every 8x8 colour patch of scikit-learn's two sample photographs, over 255
+  credit: danielbuechele and vultilion on Flickr, CC BY 2.0
+  generator: curved
+  rows: 531720
+  dims: 192
+  files: patches.npy
+  divisor: 255
+  script: datasets/patches.py
+  sha256: c0b3de7b16e2fd6c4685c004ef2998237849a727dd8b696a377ff0339ff7d046

@@ -36,6 +36,7 @@ install: all install-library
 	$(call install_files,bin,$(BUILD)/sombench)
 	$(call install_files,libexec/sombench,$(WORKERS:%=$(BUILD)/worker-%) $(BUILD)/sources.txt)
 	$(call install_files,share/sombench/experiments,$(wildcard experiments/*.yaml))
+	$(call install_files,share/sombench/datasets,$(wildcard datasets/*.py))
 	$(call install_files,share/sombench/peers,$(wildcard peers/*.*))
 	$(call install_files,share/sombench/$(EXAMPLE),$(addprefix $(EXAMPLE)/,$(EXAMPLE_FILES)))
 	$(call install_files,share/sombench/$(EXAMPLE)/.github/workflows,$(EXAMPLE_WORKFLOW))

@@ -23,7 +23,10 @@ static void add_entry(table *shown, const json_t *entry) {
     append_item(files, " ", json_string_value(file));
   if (member(entry, "credit"))
     append_item(about, ". Credit: ", text_at(entry, "credit"));
-  if (member(entry, "url") || member(entry, "page"))
+  g_autofree char *command = catalogue_script_command(entry);
+  if (command)
+    append_item(about, ". From: ", command);
+  else if (member(entry, "url") || member(entry, "page"))
     append_item(about, ". From: ",
                 member(entry, "url") && member(entry, "sha256")
                     ? "sombench datasets fetch"
@@ -48,8 +51,9 @@ static bool list(GError **error) {
   each_item (entry, entries)
     add_entry(shown, entry);
   g_autofree char *folder = catalogue_folder();
-  table_add_note(shown, "Real files, gzipped or not, are looked for in %s (SOMBENCH_DATA).",
-                 folder);
+  table_add_note(shown,
+                 "Real files, gzipped or not, are looked for in %s (SOMBENCH_DATA), then in %s.",
+                 folder, catalogue_system_folder());
   g_autoptr(GString) text = g_string_new("");
   write_terminal_table(text, shown);
   fputs(text->str, stdout);

@@ -1,5 +1,6 @@
 #include "harness/data/catalogue.h"
 
+#include "harness/base/places.h"
 #include "harness/config/document.h"
 #include "harness/data/doubts.h"
 #include "harness/data/embedded.h"
@@ -22,7 +23,9 @@ static const option entry_keys[] = {
     {"columns", OPTION_TEXT, .list = true},
     {"files", OPTION_TEXT, .list = true},
     {"format", OPTION_CHOICE, .choices = DATA_FORMATS},
+    {"divisor", OPTION_INTEGER, .help = "of the real values", .least = 1, .most = 1 << 24},
     {"page", .type = OPTION_TEXT},
+    {"script", .type = OPTION_TEXT},
     {"url", OPTION_TEXT, .list = true},
     {"unzip", OPTION_TEXT, .list = true},
     {"sha256", OPTION_TEXT, .list = true},
@@ -67,13 +70,32 @@ char *catalogue_folder(void) {
                            : g_build_filename(g_get_user_data_dir(), "sombench", NULL);
 }
 
-char *catalogue_locate(const json_t *file) {
-  g_autofree char *folder = catalogue_folder();
+const char *catalogue_system_folder(void) {
+  const char *folder = g_getenv("SOMBENCH_SYSTEM_DATA");
+  return folder && *folder ? folder : "/usr/share/datasets";
+}
+
+static char *locate_in(const char *folder, const json_t *file) {
   g_autofree char *plain = g_build_filename(folder, json_string_value(file), NULL);
   g_autofree char *packed = g_strconcat(plain, ".gz", NULL);
   if (g_file_test(plain, G_FILE_TEST_EXISTS))
     return g_steal_pointer(&plain);
   return g_file_test(packed, G_FILE_TEST_EXISTS) ? g_steal_pointer(&packed) : NULL;
+}
+
+char *catalogue_locate(const json_t *file) {
+  g_autofree char *folder = catalogue_folder();
+  char *own = locate_in(folder, file);
+  return own ? own : locate_in(catalogue_system_folder(), file);
+}
+
+char *catalogue_script_command(const json_t *entry) {
+  const char *script = text_or(entry, "script", NULL);
+  if (!script)
+    return NULL;
+  const char *shipped = shipped_path(script);
+  g_autofree char *quoted = g_shell_quote(shipped ? shipped : script);
+  return g_strconcat("python3 ", quoted, NULL);
 }
 
 bool catalogue_has_files(const json_t *entry) {
@@ -131,6 +153,16 @@ static matrix *sum_triplets(const json_t *entry, json_t *keys, GError **error) {
   return matrix_from_triplets(triplets, rows, dims, false, error);
 }
 
+static void divide(matrix *self, float divisor) {
+  const som_data *data = &self->data;
+  int64_t entries = data->row_starts ? data->row_starts[data->rows] : data->rows * data->dims;
+#pragma omp parallel for simd
+  for (int64_t entry = 0; entry < entries; entry++)
+    self->values[entry] /= divisor;
+  for (int64_t column = 0; self->means && column < data->dims; column++)
+    self->means[column] /= divisor;
+}
+
 /* `columns` picks among the numeric columns, and gives dense data, as it does from a stand-in. */
 matrix *catalogue_read_real(const json_t *entry, const json_t *keys, GError **error) {
   g_autoptr(json_t) all_columns = json_deep_copy(keys);
@@ -144,6 +176,8 @@ matrix *catalogue_read_real(const json_t *entry, const json_t *keys, GError **er
                                                          : read_file(entry, 0, all_columns, error);
   if (!whole)
     return NULL;
+  if (member(entry, "divisor"))
+    divide(whole, (float)integer_at(entry, "divisor"));
   g_autoptr(json_t) reading = json_pack("{s:b,s:O*}", "named", flag_at(whole->reading, "named"),
                                         "missing", member(keys, "missing"));
   input from = {text_at(entry, "name"), keys, .reading = reading};

@@ -2,6 +2,7 @@
 
 #include "harness/base/temporary.h"
 #include "harness/base/tool.h"
+#include "harness/data/read.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -36,12 +37,16 @@ static char *download(const json_t *entry, const char *url, const char *staging,
   return g_steal_pointer(&path);
 }
 
+/* A checksum is of the unpacked bytes, as the same data is gzipped differently by its makers and by
+ * a distribution. */
 static bool has_checksum(const char *path, const char *url, const char *published, GError **error) {
-  g_autofree char *bytes = NULL;
-  size_t length = 0;
-  if (!g_file_get_contents(path, &bytes, &length, error))
+  g_autoptr(GString) bytes = read_bytes(path, error);
+  if (!bytes) {
+    g_prefix_error(error, "%s could not be read, and nothing of it was kept: ", url);
     return false;
-  g_autofree char *sum = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (guchar *)bytes, length);
+  }
+  g_autofree char *sum =
+      g_compute_checksum_for_data(G_CHECKSUM_SHA256, (guchar *)bytes->str, bytes->len);
   return strcmp(sum, published) == 0 ||
          fail(error, "%s gave a file with sha256 %s, not %s; nothing of it was kept", url, sum,
               published);
@@ -50,8 +55,10 @@ static bool has_checksum(const char *path, const char *url, const char *publishe
 static bool fetch_file(const json_t *entry, size_t position, GError **error) {
   const char *url = catalogue_file_fact(entry, "url", position);
   g_autofree char *folder = catalogue_folder();
-  g_autofree char *target =
-      g_build_filename(folder, catalogue_file_fact(entry, "files", position), NULL);
+  const char *file = catalogue_file_fact(entry, "files", position);
+  bool packed = g_str_has_suffix(url, ".gz") && !g_str_has_suffix(file, ".gz");
+  g_autofree char *name = g_strconcat(file, packed ? ".gz" : "", NULL);
+  g_autofree char *target = g_build_filename(folder, name, NULL);
   g_autofree char *parent = g_path_get_dirname(target);
   remove_abandoned_folders(parent);
   g_autoptr(temporary_folder) staging =
@@ -71,6 +78,10 @@ static bool fetch_file(const json_t *entry, size_t position, GError **error) {
 static bool refuse(const json_t *entry, size_t position, GError **error) {
   g_autofree char *folder = catalogue_folder();
   const char *url = catalogue_file_fact(entry, "url", position);
+  g_autofree char *command = catalogue_script_command(entry);
+  if (command)
+    return fail(error, "%s is not downloaded but made; run `%s`, which writes it into %s",
+                text_at(entry, "name"), command, folder);
   return fail(error,
               "%s has no open address with a known checksum; get it from %s and save it in %s "
               "under the names that `sombench datasets list` shows",

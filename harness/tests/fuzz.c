@@ -125,6 +125,7 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) {
   g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
   g_setenv("SOMBENCH_MEMORY", "2e7", TRUE);
   g_setenv("SOMBENCH_DATA", "none", TRUE);
+  g_setenv("SOMBENCH_SYSTEM_DATA", "none", TRUE);
   g_setenv("PATH", "none", TRUE); /* no gnuplot */
   return 0;
 }

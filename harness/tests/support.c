@@ -21,6 +21,7 @@ int enter_scratch(void **state) {
   /* The workers beside the tests are used as they are, so that no test starts a build. */
   g_setenv("SOMBENCH_WORKERS", in_build("."), TRUE);
   g_setenv("SOMBENCH_DATA", keep(g_build_filename(scratch, "data", NULL)), TRUE);
+  g_setenv("SOMBENCH_SYSTEM_DATA", keep(g_build_filename(scratch, "system", NULL)), TRUE);
   g_unsetenv("SOMBENCH_CATALOGUE");
   return g_chdir(scratch);
 }

@@ -193,7 +193,8 @@ static void embedded_bank_is_the_published_matrix(void **state) {
 static void a_smaller_generated_set_is_a_corner_of_a_larger(void **state) {
   (void)state;
   static const char *const names[] = {"circles", "blobs",      "uniform", "corpus",
-                                      "tweets",  "creditcard", "tax",     "solar"};
+                                      "tweets",  "creditcard", "tax",     "solar",
+                                      "curved",  "abstracts",  "fashion", "patches"};
   for (size_t index = 0; index < G_N_ELEMENTS(names); index++) {
     g_autoptr(dataset) large = load(keep(g_strdup_printf("name=%s rows=90", names[index])));
     int64_t dims = large->matrix->data.dims / 2;
@@ -347,6 +348,29 @@ static void fetch_gets_each_missing_file_by_its_own_checksum(void **state) {
   assert_memory_equal(sum->values, ((float[]){1, 0, 0, 2}), 4 * sizeof(float));
 }
 
+static void fetch_checks_a_gzipped_file_as_it_unpacks(void **state) {
+  (void)state;
+  int port = 0, listener = listen_here(&port);
+  GThread *server = g_thread_new("server", serve, GINT_TO_POINTER(listener));
+  write_file("own.yaml",
+             keep(g_strdup_printf("{name: own, rows: 1, dims: 2, files: own.csv, sha256: '%s',\n"
+                                  " url: 'http://127.0.0.1:%d/own.gz'}\n",
+                                  sha256_of("1,2\n"), port)));
+  const char *fetch = "NO_PROXY=127.0.0.1 SOMBENCH_CATALOGUE=own.yaml datasets fetch own";
+  static const char *const wrong[] = {"echo 1,3 | gzip", "echo 1,2 | gzip | head -c 18"};
+  for (size_t index = 0; index < G_N_ELEMENTS(wrong); index++) {
+    shell("%s >own.gz", wrong[index]);
+    assert_contains(sombench("%s", fetch).err, "nothing of it was kept");
+    assert_string_equal(shell("ls -A data"), "");
+  }
+  shell("echo 1,2 | gzip >own.gz");
+  assert_exit(sombench("%s", fetch), 0);
+  stop_serving(server, listener);
+  assert_string_equal(shell("ls -A data"), "own.csv.gz");
+  assert_string_equal(sombench("SOMBENCH_CATALOGUE=own.yaml datasets export own o.npy").err,
+                      "wrote o.npy: 1 x 2, real\n");
+}
+
 /* The kernel accepts the connection, and nothing ever answers. */
 static void a_stalled_download_ends_and_says_so(void **state) {
   (void)state;
@@ -378,6 +402,7 @@ int main(void) {
                                      scratch_test(the_tweets_stand_in_has_the_real_statistics),
                                      scratch_test(real_files_replace_their_stand_ins),
                                      scratch_test(fetch_gets_each_missing_file_by_its_own_checksum),
+                                     scratch_test(fetch_checks_a_gzipped_file_as_it_unpacks),
                                      scratch_test(a_stalled_download_ends_and_says_so),
                                      scratch_test(fetch_keeps_only_a_file_with_the_right_checksum)};
   return cmocka_run_group_tests_name("data", tests, NULL, NULL) != 0;

@@ -33,6 +33,8 @@ static void an_installation_can_move_and_finds_its_own_files(void **state) {
   write_file("moved/share/sombench/experiments/added.yaml", "dataset: iris\nrepeats: 1\n");
   output_of((const char *const[]){program, "run", "added", NULL});
   assert_string_equal(text_at(json_array_get(cells_in("results/local"), 0), "status"), "ok");
+  assert_contains(output_of((const char *const[]){program, "datasets", "list", NULL}),
+                  "moved/share/sombench/datasets/patches.py");
   assert_contains(read_file("moved/share/man/man1/sombench.1"), ".TH SOMBENCH");
   assert_string_equal(read_file("moved/share/sombench/results/h100/run.json"),
                       read_file(in_checkout("results/h100/run.json")));
