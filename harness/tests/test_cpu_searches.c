@@ -309,6 +309,29 @@ static void online_weights_may_decay_to_a_column_of_zeros(void **state) {
   assert_int_equal(fpclassify(codebook[1]), FP_SUBNORMAL);
 }
 
+/* A move by a factor of 0 would still lose the sign of a zero, and flush a subnormal number. */
+static void online_threads_agree_on_the_nodes_that_no_row_moves(void **state) {
+  (void)state;
+  enum { NODES = 8 * TILE };
+  const float values[] = {0, 1, 1, NODES, 1, 1};
+  float first[NODES][3], alone[NODES][3], shared[NODES][3];
+  for (int node = 0; node < NODES; node++)
+    first[node][0] = (float)node, first[node][1] = -0.0F, first[node][2] = 1e-40F;
+  som_config config = {.grid = {NODES, 1},
+                       .algorithm = SOM_ONLINE,
+                       .kernel = SOM_BUBBLE,
+                       .radius = {1, 1},
+                       .rate = {0.5, 0.5},
+                       .steps = 4,
+                       .stimuli = 1};
+  som_data data = {.rows = 2, .dims = 3, .values = values};
+  memcpy(alone, first, sizeof first);
+  memcpy(shared, first, sizeof first);
+  train_online(&config, &data, "threads=1", false, *alone);
+  train_online(&config, &data, "threads=8", false, *shared);
+  assert_memory_equal(alone, shared, sizeof alone);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(gaps_and_empty_rows_pass_the_check_however_they_are_searched),
@@ -319,6 +342,7 @@ int main(void) {
       cmocka_unit_test(shadows_are_taken_only_where_they_rule_nodes_out),
       cmocka_unit_test(queued_online_steps_give_the_bytes_of_checked_ones),
       cmocka_unit_test(online_weights_may_decay_to_a_column_of_zeros),
+      cmocka_unit_test(online_threads_agree_on_the_nodes_that_no_row_moves),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -189,26 +189,39 @@ INLINED void keep_nearer(const tile_line *distances, int32_t tile, seeking *seek
   }
 }
 
+INLINED void move_tile(const online_map *map, const tile_group *group, int tile, pass_form form) {
+  tile_group alone;
+  alone.lines = group->lines + tile * map->pitch, alone.pitch = map->pitch, alone.dims = map->dims;
+  alone.scale = map->scale, alone.puller = group->puller, alone.seeker = NULL;
+  alone.pulls[0] = group->pulls[tile];
+  form.tiles = 1, form.moves = true;
+  pass_group(&alone, form);
+  if (map->cosine)
+    unit_tile(alone.lines, alone.dims);
+}
+
+/* Which tiles share a group depends on the threads. So a tile that is not pulled must not be moved
+ * with the others: even a move by 0 loses the sign of a zero, and flushes a subnormal number. */
 INLINED void sweep_group(const online_map *map, int64_t first, const pulling *pull,
                          const pull_terms *terms, seeking *seek, pass_form form) {
   tile_group group;
   group.lines = map->tiles + first * map->pitch, group.pitch = map->pitch, group.dims = map->dims;
   group.scale = map->scale, group.puller = pull ? pull->row : NULL;
   group.seeker = seek ? seek->row : NULL;
-  bool pulled = false;
+  unsigned pulled = 0;
   UNROLLED for (int tile = 0; tile < form.tiles; tile++) if (pull) pulled |=
-      terms->is_exact
-          ? weigh_tile(group.lines + tile * map->pitch + map->dims, terms, &group.pulls[tile])
-          : weigh_tile_in_integers(map, first + tile, pull, &group.pulls[tile]);
-  pass_form moving = form, measuring = form, both = form;
-  moving.moves = both.moves = measuring.measures = both.measures = true;
-  if (pulled && seek && !map->cosine) {
+      (unsigned)(terms->is_exact
+                     ? weigh_tile(group.lines + tile * map->pitch + map->dims, terms,
+                                  &group.pulls[tile])
+                     : weigh_tile_in_integers(map, first + tile, pull, &group.pulls[tile]))
+      << tile;
+  pass_form measuring = form, both = form;
+  both.moves = measuring.measures = both.measures = true;
+  if (pulled == (1U << form.tiles) - 1 && seek && !map->cosine) {
     pass_group(&group, both);
   } else {
-    if (pulled)
-      pass_group(&group, moving);
-    for (int tile = 0; pulled && map->cosine && tile < form.tiles; tile++)
-      unit_tile(group.lines + tile * map->pitch, map->dims);
+    for (; pulled; pulled &= pulled - 1)
+      move_tile(map, &group, __builtin_ctz(pulled), form);
     if (seek)
       pass_group(&group, measuring);
   }
