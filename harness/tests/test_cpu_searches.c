@@ -189,6 +189,60 @@ static void shadows_change_no_byte(void **state) {
   }
 }
 
+/* Two outliers make every column large enough for the update to flush subnormal numbers. */
+static void subnormal_differences_decide_in_every_search(void **state) {
+  (void)state;
+  enum { ROWS = 200, DIMS = 5, SIDE = 9 };
+  static const char *const searches[] = {"search=full", "search=pruned axes=0", "axes=3"};
+  float values[ROWS][DIMS];
+  som_random random = som_random_stream(1, 0);
+  for (int row = 0; row < ROWS; row++)
+    for (int column = 0; column < DIMS; column++)
+      values[row][column] =
+          (float)(row < 2 ? (row - 0.5) * 1e-28 : som_random_normal(&random) * 1e-38);
+  som_config config = {.grid = {SIDE, SIDE}, .epochs = 1};
+  som_data data = {.rows = ROWS, .dims = DIMS, .values = *values};
+  for (size_t index = 0; index < G_N_ELEMENTS(searches); index++) {
+    cpu_fast *engine = prepared_engine(&config, &data, searches[index], *values);
+    assert_true(som_cpu_fast.search(engine, &(som_step){0}, &(som_error){0}));
+    for (int row = 0; row < ROWS; row++)
+      for (int node = 0; node < SIDE * SIDE; node++)
+        assert_true(cpu_distance(engine, row, engine->bmus[row]) <=
+                    cpu_distance(engine, row, node));
+    som_cpu_fast.destroy(engine);
+  }
+}
+
+/* A trial that fails rests the shadows, and the rows' own pruning then resumes where it left off.
+ */
+static void epochs_may_switch_between_shadows_and_rows(void **state) {
+  (void)state;
+  enum { ROWS = 240, DIMS = 24, EPOCHS = 8 };
+  som_error error = {0};
+  for (int seed = 0; seed < 8; seed++) {
+    som_random random = som_random_stream(seed, 0);
+    int32_t side = seed % 2 ? 9 : 20; /* pruned by drift, or by balls */
+    som_config config = {
+        .grid = {side, side}, .width = 1, .radius = {2, 0.3}, .epochs = EPOCHS, .stimuli = 1};
+    g_autofree float *values = rows_near_a_sheet(&random, ROWS, DIMS, 3, 0.3, 30);
+    som_data data = {.rows = ROWS, .dims = DIMS, .values = values};
+    size_t bytes = (size_t)(som_grid_nodes(config.grid) * DIMS) * sizeof(float);
+    g_autofree float *full = g_malloc(bytes);
+    assert_true(som_init_codebook(&config, 0, &data, seed, full, &error));
+    cpu_fast *engine = prepared_engine(&config, &data, "search=pruned axes=4 threads=2", full);
+    for (int64_t index = 0; index < EPOCHS; index++) {
+      som_step step = {0};
+      som_schedule_step(&config, ROWS, (som_order){0}, index, &step);
+      engine->shadows.resting = (int)som_random_below(&random, 2);
+      assert_true(som_cpu_fast.accumulate(engine, &step, &error) &&
+                  som_cpu_fast.apply(engine, &step, &error));
+    }
+    train_checked(&config, &data, "search=full threads=1", full);
+    assert_memory_equal(engine->codebook, full, bytes);
+    som_cpu_fast.destroy(engine);
+  }
+}
+
 static void a_shadow_keeps_its_points_length_within_the_stated_error(void **state) {
   (void)state;
   enum { ROWS = 90, DIMS = 70, AXES = 9 };
@@ -338,6 +392,8 @@ int main(void) {
       cmocka_unit_test(a_weight_whose_square_overflows_hides_no_node),
       cmocka_unit_test(subnormal_columns_pass_the_check),
       cmocka_unit_test(shadows_change_no_byte),
+      cmocka_unit_test(subnormal_differences_decide_in_every_search),
+      cmocka_unit_test(epochs_may_switch_between_shadows_and_rows),
       cmocka_unit_test(a_shadow_keeps_its_points_length_within_the_stated_error),
       cmocka_unit_test(shadows_are_taken_only_where_they_rule_nodes_out),
       cmocka_unit_test(queued_online_steps_give_the_bytes_of_checked_ones),

@@ -181,13 +181,18 @@ bool cpu_flush_subnormals(bool on) {
 #endif
 }
 
+/* A difference is flushed before it is scaled. What that loses must stay far below block_floor. */
+static bool search_may_flush(const cpu_fast *self) {
+  return self->flushes && self->scales.scale <= 0x1p50F;
+}
+
 static void find_bmus(cpu_fast *self, const som_step *step, bool with_sums) {
   double lap = som_lap_start(step);
   self->mover_count = 0;
   self->keeps_sums = with_sums;
 #pragma omp parallel num_threads(self->threads)
   {
-    bool earlier = cpu_flush_subnormals(self->flushes);
+    bool earlier = cpu_flush_subnormals(search_may_flush(self));
     (self->data.row_starts ? cpu_search_sparse : cpu_search_dense)(self);
 #pragma omp master
     som_lap(step, SOM_PHASE_BMU, &lap);

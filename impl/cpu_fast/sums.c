@@ -1,5 +1,6 @@
-/* Keeps the sums by BMU up to date: only a row whose BMU changed is read again. Each node belongs
- * to one thread, so there are no locks and no copies of the sums. */
+/* Keeps the sums by BMU up to date: only a row whose BMU changed is read again. After the search
+ * each node belongs to one thread, and during it a thread claims the nodes that it changes. So no
+ * thread waits for a lock, and there are no copies of the sums. */
 #include "impl/core/support.h"
 #include "impl/cpu_fast/engine.h"
 
