@@ -77,14 +77,17 @@ static void descend(block *rows, int level, int64_t tile, const row_list *list) 
   }
 }
 
+/* Threads that move rows as they go do best in different parts of the map. */
+static int64_t blocks_a_turn(const cpu_fast *self) {
+  int64_t blocks = self->data.rows / self->block_rows;
+  return self->whole ? som_max(blocks / (TURNS_A_THREAD * self->threads), 1) : 1;
+}
+
 void balls_search(cpu_fast *self) {
   tree_fill_balls(self);
   sort_rows(self);
   block rows;
-  /* Threads that move rows as they go do best in different parts of the map. */
-  int64_t blocks = self->data.rows / self->block_rows;
-#pragma omp for schedule(dynamic,                                                                  \
-                         self->whole ? som_max(blocks / (TURNS_A_THREAD * self->threads), 1) : 1)
+#pragma omp for schedule(dynamic, blocks_a_turn(self))
   for (int64_t first = 0; first < self->data.rows; first += self->block_rows) {
     block_load(&rows, self, first, self->balls.order);
     scan_homes(&rows);
