@@ -2,8 +2,8 @@
 
 #include "harness/results/params.h"
 #include "impl/core/grid.h"
-#include "impl/registry/descriptors.h"
 #include "impl/core/names.h"
+#include "impl/registry/descriptors.h"
 
 static void add_known(number_list *values, double value) {
   if (!isnan(value))
