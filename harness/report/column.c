@@ -95,7 +95,9 @@ static figure stored_figure(column of, const point_outline *point, const quantit
       each (run, runs)
         quantity_read(what, *run, &own);
       if (own.count == 0)
-        return figure_absent(what->of_map ? "an extrapolated cell has no final map" : "");
+        return figure_absent(what->of_map   ? "an extrapolated cell has no final map"
+                             : what->remark ? what->remark(cell)
+                                            : "");
       list_add(&values, mean(own.items, own.count));
     }
     each (run, runs)

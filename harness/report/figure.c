@@ -66,6 +66,9 @@ unsigned figure_marks(const cell_record *cell, const quantity *what) {
                    (cell->facts.software_renderer ? MARK_SOFTWARE : 0);
   if (what->of_map)
     return marks | (cell->quality_rows ? MARK_SAMPLED : 0);
+  if (what->of_search)
+    return marks | (cell->wrong_nodes.rows < cell->data.rows ? MARK_SAMPLED : 0) |
+           (cell->extrapolated ? MARK_EXTRAPOLATED : 0);
   each (clocks, cell->clocks)
     marks |= clocks->throttle.count ? MARK_THROTTLED : 0;
   return marks | (cell->extrapolated ? MARK_EXTRAPOLATED : 0) |

@@ -72,6 +72,11 @@ static const record_type checks_type = {FIELDS(step_checks,
     {FIELD(step_checks, inexact_share)},
     {FIELD(step_checks, update_error)})};
 
+static const record_type wrong_nodes_type = {FIELDS(wrong_node_count,
+    {FIELD(wrong_node_count, rows)},
+    {FIELD(wrong_node_count, wrong)},
+    {FIELD(wrong_node_count, unavailable)})};
+
 static const record_type extrapolation_type = {FIELDS(extrapolation,
     {FIELD(extrapolation, rows)},
     {FIELD(extrapolation, steps)},
@@ -99,6 +104,7 @@ const record_type cell_type = {FIELDS(cell_record,
     {FIELD(cell_record, qe), .always = true},
     {FIELD(cell_record, te), .always = true},
     {FIELD(cell_record, quality_rows)},
+    {RECORD(cell_record, wrong_nodes, wrong_nodes_type)},
     {RECORDS(cell_record, phases, phase_type, STORED_BY_NAME), .always = true},
     {RECORD(cell_record, peak_bytes, peak_memory_type)},
     {RECORD(cell_record, energy, energy_type)},
@@ -139,6 +145,12 @@ static bool are_pairs(plane_points points, GError **error) {
   return true;
 }
 
+static bool is_share(wrong_node_count count, GError **error) {
+  return (count.wrong >= 0 && count.wrong <= count.rows) ||
+         fail(error, "wrong_nodes: %" PRId64 " of %" PRId64 " rows is no share", count.wrong,
+              count.rows);
+}
+
 bool cell_read(const json_t *line, cell_record *cell, GError **error) {
   if (!record_read(&cell_type, line, cell, error))
     return false;
@@ -155,7 +167,8 @@ bool cell_read(const json_t *line, cell_record *cell, GError **error) {
          are_times(cell->cold_samples, "cold_samples", error) &&
          are_energies(cell->energy.gpu.joules, "gpu", error) &&
          are_energies(cell->energy.cpu.joules, "cpu", error) &&
-         are_pairs(cell->drawing.rows, error) && are_pairs(cell->drawing.nodes, error);
+         is_share(cell->wrong_nodes, error) && are_pairs(cell->drawing.rows, error) &&
+         are_pairs(cell->drawing.nodes, error);
 }
 
 void cell_clear(cell_record *cell) {

@@ -71,6 +71,12 @@ typedef struct {
   double inexact_share, update_error;
 } step_checks;
 
+/* With neither rows nor a reason, they were not asked for. */
+typedef struct {
+  int64_t rows, wrong;     /* that were judged; and of those, given a node further than the best */
+  const char *unavailable; /* why none were judged */
+} wrong_node_count;
+
 /* The part of a run that was made. */
 typedef struct {
   int64_t rows, steps, of_steps;
@@ -99,6 +105,7 @@ typedef struct {
   LIST_OF(phase_samples) phases;
   double qe, te;
   int64_t quality_rows;
+  wrong_node_count wrong_nodes;
   peak_memory peak_bytes;
   cell_energy energy;
   bool extrapolated, imprecise, unverified;
@@ -139,6 +146,11 @@ static inline bool cell_is_broken(const cell_record *cell) {
 /* Whether its energy was asked for, even if none could be counted. */
 static inline bool cell_was_metered(const cell_record *cell) {
   return cell->energy.cpu.joules.count || *cell->energy.cpu.unavailable;
+}
+
+/* Likewise for its wrong nodes. */
+static inline bool cell_was_asked_for_nodes(const cell_record *cell) {
+  return cell->wrong_nodes.rows || *cell->wrong_nodes.unavailable;
 }
 
 /* That of its variant, or NULL if it is not a built-in one. */

@@ -60,6 +60,7 @@ struct quantity {
   bool profiled;  /* it comes from runs that taking the phases may have slowed */
   bool of_map;    /* it judges the final map, which a cell must then train to its end */
   bool of_energy; /* it takes runs of its own, which are made only where it is named */
+  bool of_search; /* it judges the nodes that rows were given, likewise only where it is named */
 
   quantity_direction better;
   tolerance band;              /* the least width of a reference; with one, the gate judges it */

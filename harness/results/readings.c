@@ -2,8 +2,8 @@
 
 #include "harness/results/params.h"
 #include "impl/core/grid.h"
-#include "impl/registry/descriptors.h"
 #include "impl/core/names.h"
+#include "impl/registry/descriptors.h"
 
 static void add_known(number_list *values, double value) {
   if (!isnan(value))
@@ -50,6 +50,21 @@ void read_qe(const reading_request *from, number_list *values) {
 
 void read_te(const reading_request *from, number_list *values) {
   add_known(values, from->cell->te);
+}
+
+void read_wrong_nodes(const reading_request *from, number_list *values) {
+  wrong_node_count count = from->cell->wrong_nodes;
+  if (count.rows > 0)
+    list_add(values, (double)count.wrong / (double)count.rows);
+}
+
+const char *wrong_nodes_remark(const cell_record *cell) {
+  if (cell->wrong_nodes.rows == 0)
+    return cell_was_asked_for_nodes(cell) ? cell->wrong_nodes.unavailable
+                                          : "its wrong nodes were not counted";
+  return interned("Rows judged for wrong nodes: %" PRId64 " of %" PRId64 ", for %s on a %s map.",
+                  cell->wrong_nodes.rows, cell->data.rows, cell->data.name,
+                  text_at(cell->params, "map"));
 }
 
 /* A run on fewer rows says nothing of the memory for all of them. */

@@ -21,6 +21,9 @@ typedef void cell_reading(const reading_request *from, number_list *values);
 /* Which counters a cell's energy comes from, and why not the others. Interned. */
 const char *energy_remark(const cell_record *cell);
 
+/* How many rows were judged for wrong nodes, or why none were. Interned. */
+const char *wrong_nodes_remark(const cell_record *cell);
+
 /* The work of a whole run (docs/devices.md). */
 cell_reading read_papers_bytes, read_papers_operations, read_plain_bytes, read_plain_operations;
 

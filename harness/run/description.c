@@ -11,6 +11,7 @@ static const record_type description_type = {.foreign = true, FIELDS(worker_desc
     {FIELD_AS("even_steps", worker_description, can.even_steps)},
     {FIELD_AS("cosine", worker_description, can.cosine)},
     {FIELD_AS("missing", worker_description, can.ignores_missing)},
+    {FIELD_AS("assign", worker_description, can.assigns)},
     {FIELD_AS("least_rows", worker_description, can.least_rows)})};
 /* clang-format on */
 

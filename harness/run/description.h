@@ -9,6 +9,7 @@ typedef struct {
   bool samples_steps, takes_phases;
   bool even_steps;              /* they all do the same work, so one can stand for the rest */
   bool cosine, ignores_missing; /* a worker that does not know of them would not refuse them */
+  bool assigns;                 /* it can give each row's node in its final codebook */
   int64_t least_rows; /* from this many on, its time is proportional to the rows; 0 if it is not */
 } abilities;
 

@@ -17,47 +17,6 @@
 #define LEAST_BUSY_SHARE 0.25
 enum { MOST_WINDOWS = 3 };
 
-static bool any_of_energy(quantity_list quantities) {
-  each (what, quantities)
-    if ((*what)->of_energy)
-      return true;
-  return false;
-}
-
-static bool selects(const group_outline *group, point_selector at, text_list labels,
-                    const char *key) {
-  each (point, group->points)
-    each (series, point->cells)
-      if (has_text(series->texts, key) && position_matches(point->at, at) &&
-          (!labels.count || has_text(labels, series->name)))
-        return true;
-  return false;
-}
-
-static bool is_shown(const group_outline *group, view_list views, const char *key) {
-  each (view, views)
-    if (any_of_energy(view->show) && selects(group, view->at, view->series, key))
-      return true;
-  return false;
-}
-
-static bool is_claimed(const outline *experiment, const group_outline *group, const char *key) {
-  each (claim, experiment->claims)
-    if (any_of_energy(claim->of) && (!claim->group.count || has_text(claim->group, group->name)) &&
-        selects(group, (point_selector){0}, claim->ratio.count ? claim->ratio : claim->series, key))
-      return true;
-  return false;
-}
-
-bool energy_is_named(outline_list experiments, const char *key) {
-  each (experiment, experiments)
-    each (group, experiment->groups)
-      if (is_shown(group, group->tables, key) || is_shown(group, group->figures, key) ||
-          is_claimed(experiment, group, key))
-        return true;
-  return false;
-}
-
 typedef struct {
   const worker_facts *facts;
   bool on_card;

@@ -2,11 +2,8 @@
 #ifndef HARNESS_RUN_ENERGY_H
 #define HARNESS_RUN_ENERGY_H
 
-#include "harness/results/outline.h"
+#include "harness/results/quantity.h"
 #include "harness/run/process.h"
-
-/* Whether a table, a figure or a claim takes an energy from the cell with this key. */
-bool energy_is_named(outline_list experiments, const char *key);
 
 /* Makes one run, and gives its own seconds, without the handing over. */
 typedef outcome metered_run(void *context, double *seconds, GError **error);

@@ -5,6 +5,7 @@
 #include "harness/run/audit.h"
 #include "harness/run/energy.h"
 #include "harness/run/line.h"
+#include "harness/run/named.h"
 #include "harness/run/progress.h"
 #include "impl/core/support.h"
 
@@ -113,7 +114,8 @@ static bool wants_energy(const runner *self, const planned_cell *cell) {
 static bool reuse_stored_line(runner *self, const trial *fresh) {
   const cell_record *stored = store_find(self->order.results, &fresh->line);
   if (self->order.force || !line_suffices(stored, fresh->cell) || energy_is_stale(stored) ||
-      (wants_energy(self, fresh->cell) && !cell_was_metered(stored)))
+      (wants_energy(self, fresh->cell) && !cell_was_metered(stored)) ||
+      (fresh->wants_wrong_nodes && !cell_was_asked_for_nodes(stored)))
     return false;
   cell_record expected = fresh->line;
   expected.provenance.start = stored->provenance.start;
@@ -136,11 +138,13 @@ static void open_trial(runner *self, const planned_cell *cell) {
     return;
   g_autoptr(GError) reason = NULL;
   outcome result = OUTCOME_OK;
+  bool named = wrong_nodes_are_named(self->order.results->run.experiments, cell->key);
   trial *opened = trial_new((trial){.cell = cell,
                                     .data = data,
                                     .workers = self->order.workers,
                                     .scratch = self->order.results->scratch,
-                                    .neighbours = self->open},
+                                    .neighbours = self->open,
+                                    .wants_wrong_nodes = named},
                             self->order.host, &result, &reason);
   if (result == OUTCOME_OK && reuse_stored_line(self, opened)) {
     trial_free(opened);

@@ -2,6 +2,7 @@
 #include "harness/run/training.h"
 
 #include "harness/verify/oracle.h"
+#include "harness/verify/wrong_nodes.h"
 #include "impl/core/npy.h"
 #include "impl/core/support.h"
 
@@ -73,6 +74,10 @@ static bool check_probe(const training *self, const step_rules *rules, int64_t i
                 index);
   if (index == self->length - 1 && memcmp(after.values, result->codebook->values, bytes) != 0)
     return fail(error, "the final codebook is not the one that the last step left");
+  if (self->counts_wrong_nodes && index == *list_last(result->probed) &&
+      !count_wrong_nodes(rules->config, rules->data, before.values, bmus.values,
+                         &result->wrong_nodes, error))
+    return false;
   som_npy_close(previous);
   *previous = after;
   after = (som_npy){0};
@@ -90,6 +95,18 @@ static bool check_probes(const training *self, const step_rules *rules, const GA
       return false;
   }
   return true;
+}
+
+static bool asks_to_assign(const training *self, run_request request) {
+  return self->counts_wrong_nodes && request.probes && self->can.assigns;
+}
+
+static bool judge_assignment(const training *self, const som_data *data, run_result *result,
+                             GError **error) {
+  g_auto(som_npy) bmus = {0};
+  return take_output(self, "bmus", -1, SOM_NPY_INT32, data->rows, &bmus, error) &&
+         count_wrong_nodes(&self->config, data, result->codebook->values, bmus.values,
+                           &result->wrong_nodes, error);
 }
 
 static bool left_no_probes(const training *self) {
@@ -134,8 +151,12 @@ static bool judge(const training *self, run_request request, const GArray *posit
   result->unverified = request.probes && variant_is_external(self->engine) && left_no_probes(self);
   if (result->unverified)
     list_clear(&result->probed);
-  return check_probes(self, &rules, positions, result, error) &&
-         check_finite(result->codebook->values, first->rows, first->dims, error);
+  if (!check_probes(self, &rules, positions, result, error) ||
+      !check_finite(result->codebook->values, first->rows, first->dims, error))
+    return false;
+  /* Probes come first, since the step check shows that training used their BMUs. */
+  return !result->unverified || !asks_to_assign(self, request) ||
+         judge_assignment(self, &data, result, error);
 }
 
 static bool read_times(const json_t *reply, run_result *result, GError **error) {
@@ -196,6 +217,8 @@ outcome training_run(const training *self, run_request request, run_result *resu
   }
   json_object_set_new(member(job, "data"), "rows", json_integer(request.rows));
   json_object_set_new(job, "phases", json_boolean(request.phases));
+  if (asks_to_assign(self, request))
+    json_object_set_new(job, "assign", json_true());
   if (request.steps < self->length)
     json_object_set_new(job, "sample_steps", json_integer(request.steps));
   double start = som_clock();

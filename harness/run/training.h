@@ -18,6 +18,7 @@ typedef struct {
   const variant *engine;
   abilities can;
   uint64_t seed;
+  bool counts_wrong_nodes; /* in its runs that have probes; only for batch training */
 } training;
 
 /* What a checked run probes: the first step, two in a row in the middle, and the last. */
@@ -46,8 +47,9 @@ typedef struct {
   bool sparse; /* the form in which the variant was handed the data */
   matrix *codebook;
   step_findings findings;
-  integer_list probed; /* the steps that were checked */
-  bool unverified;     /* an external variant was asked for probes, and wrote none */
+  wrong_node_count wrong_nodes; /* it has no rows if the worker gave no nodes to judge */
+  integer_list probed;          /* the steps that were checked */
+  bool unverified;              /* an external variant was asked for probes, and wrote none */
 } run_result;
 
 static inline double run_result_seconds(const run_result *result) {

@@ -43,6 +43,8 @@ outcome trial_start(trial *self, GError **error) {
                                 self->scratch, error);
   if (!self->training)
     return OUTCOME_FAILED;
+  self->training->counts_wrong_nodes =
+      self->wants_wrong_nodes && self->training->config.algorithm == SOM_BATCH;
   self->line.provenance.start = start_checksum(&self->training->start);
   return OUTCOME_OK;
 }
@@ -123,6 +125,15 @@ static void record_checks(cell_record *line, const run_result *result) {
   line->imprecise = line->checks.inexact_share > MOST_INEXACT_SHARE;
 }
 
+static void record_wrong_nodes(trial *self, const run_result *result) {
+  if (result->wrong_nodes.rows)
+    self->line.wrong_nodes = result->wrong_nodes;
+  else if (self->training->counts_wrong_nodes)
+    self->line.wrong_nodes.unavailable = "it does not say which node it gives each row";
+  else if (self->wants_wrong_nodes)
+    self->line.wrong_nodes.unavailable = "wrong nodes are counted only in batch training";
+}
+
 static void record_facts(cell_record *line, const run_result *result) {
   line->data.form = result->sparse ? FORM_SPARSE : FORM_DENSE;
   record_copy(&facts_type, &result->facts, &line->facts);
@@ -144,6 +155,7 @@ outcome trial_warm_up(trial *self, GError **error) {
   self->checked_codebook = g_steal_pointer(&result.codebook);
   record_checks(&self->line, &result);
   record_facts(&self->line, &result);
+  record_wrong_nodes(self, &result);
 
   if (request.steps == self->training->length && request.rows == self->data->matrix->data.rows)
     return record_quality(self, error) ? OUTCOME_OK : OUTCOME_FAILED;

@@ -1,0 +1,11 @@
+/* Some quantities cost so much that a cell has them only if a table, a figure or a claim takes them
+ * from it. `key` is the cell's. */
+#ifndef HARNESS_RUN_NAMED_H
+#define HARNESS_RUN_NAMED_H
+
+#include "harness/results/outline.h"
+
+bool energy_is_named(outline_list experiments, const char *key);
+bool wrong_nodes_are_named(outline_list experiments, const char *key);
+
+#endif
