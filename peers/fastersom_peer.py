@@ -1,4 +1,4 @@
-"""fastersom's own `fit`, with our radii, and without its closing pass that labels the rows."""
+"""fastersom's own `fit`, with our radii, and timed without its closing pass that labels the rows."""
 
 from typing import Any
 
@@ -14,10 +14,10 @@ LEAST_BATCH, MOST_BATCH = 128, 1 << 16
 def describe(options: dict[str, Any], device: int) -> dict[str, Any]:
     facts = {"library": f"fastersom {fastersom.__version__}; PyTorch {torch.__version__}"}
     if options["processor"] == "cpu":
-        return {"facts": facts}
+        return {"facts": facts, "assign": True}
     if device >= torch.cuda.device_count():
         raise NotImplementedError(f"finds no CUDA device {device}")
-    return {"facts": {**facts, "device": torch.cuda.get_device_name(device)}}
+    return {"facts": {**facts, "device": torch.cuda.get_device_name(device)}, "assign": True}
 
 
 def timed_som(job: Job, clock: Clock, weights: Any) -> Any:
@@ -38,8 +38,9 @@ def timed_som(job: Job, clock: Clock, weights: Any) -> Any:
             super()._set_weights(weights)
             clock.lap("download")
 
-        def _bmus(self, *_arguments: Any, **_keywords: Any) -> Any:
-            return torch.empty(0), None
+        def _bmus(self, *arguments: Any, **keywords: Any) -> Any:
+            # The closing pass searches as an epoch does.
+            return super()._bmus(*arguments, **keywords) if job.assign else (torch.empty(0), None)
 
     batch = min(max(job.threads * SCORES_A_THREAD // job.nodes, LEAST_BATCH), MOST_BATCH)
     return Timed(
@@ -67,4 +68,7 @@ def train(job: Job) -> Trained:
     clock.lap("upload")
     som = timed_som(job, clock, weights).fit(data)
     used = torch.cuda.max_memory_allocated() if job.on_gpu else 0
-    return Trained(som.weights_, clock.seconds, device_bytes=used, kernel=som.kernel_used)
+    bmus = som.labels_ if job.assign else None
+    return Trained(
+        som.weights_, clock.seconds, device_bytes=used, kernel=som.kernel_used, bmus=bmus
+    )

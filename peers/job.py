@@ -65,6 +65,8 @@ class Job:
         self.device: int = request["device"]
         self.on_gpu = self.options.get("processor") == "gpu"
         self.threads: int = self.options.get("threads") or default_threads()
+        self.seed: int = self.som["seed"] % 2**31  # the packages take a C int
+        self.assign: bool = request.get("assign", False)
         epochs = self.som["epochs"]
         sampled = request.get("sample_steps", epochs)
         self.radii = [self.radius(i * (epochs - 1) // max(sampled - 1, 1)) for i in range(sampled)]
@@ -112,3 +114,4 @@ class Trained:
     sparse: bool = False
     device_bytes: int = 0
     kernel: str | None = None
+    bmus: NDArray[Any] | None = None  # each row's node in `codebook`, if the job has `assign`

@@ -6,6 +6,7 @@ add a copy of the data and a last search, so the iteration is called as KMeans c
 
 from typing import Any
 
+import kmeans
 import numpy as np
 import sklearn
 from job import Clock, Job, Trained
@@ -14,12 +15,12 @@ from threadpoolctl import threadpool_limits
 
 
 def describe(_options: dict[str, Any], _device: int) -> dict[str, Any]:
-    return {"facts": {"library": f"scikit-learn {sklearn.__version__}"}, "even_steps": True}
+    library = kmeans.with_blas(f"scikit-learn {sklearn.__version__}", "scipy.libs")
+    return {"facts": {"library": library}, "even_steps": True, "assign": True}
 
 
 def train(job: Job) -> Trained:
-    if job.rows < job.nodes:
-        raise NotImplementedError("needs at least as many rows as nodes")
+    kmeans.require_rows(job, job.nodes)
     data = job.dense()
     with threadpool_limits(1, user_api="blas"):
         clock = Clock()
@@ -33,4 +34,8 @@ def train(job: Job) -> Trained:
             )
             centres, moved = moved, centres
         clock.lap("steps")
-    return Trained(centres, clock.seconds)
+        if job.assign:
+            lloyd_iter_chunked_dense(
+                data, weights, centres, moved, counts, labels, shifts, job.threads, False
+            )
+    return Trained(centres, clock.seconds, bmus=labels if job.assign else None)

@@ -13,6 +13,8 @@ ADAPTERS = {
     "xpysom": "xpysom_peer",
     "somoclu": "somoclu_peer",
     "sklearn-lloyd": "lloyd_peer",
+    "superkmeans": "superkmeans_peer",
+    "faiss": "faiss_peer",
 }
 
 

@@ -25,13 +25,15 @@ def answer(name: str, request: dict[str, Any]) -> dict[str, Any]:
     description: dict[str, Any] = adapter.describe(request["options"], request["device"])
     facts = description["facts"]
     if request["request"] == "describe":
-        return {**description, "sample_steps": True}
+        return {"sample_steps": True, **description}
 
     job = Job(request)
     restart_peak_memory()
     trained = adapter.train(job)
     codebook = np.ascontiguousarray(trained.codebook, dtype=np.float32).reshape(job.nodes, job.dims)
     np.save(Path(request["output"], "codebook.npy"), codebook)
+    if trained.bmus is not None:
+        np.save(Path(request["output"], "bmus.npy"), trained.bmus.astype(np.int32).reshape(-1))
     device = {"device": trained.device_bytes} if trained.device_bytes else {}
     kernel = {"kernel": trained.kernel} if trained.kernel else {}
     return {

@@ -19,6 +19,22 @@ static const som_option_spec somoclu_options[] = {
     SOM_FORM_OPTION,
     {0}};
 static const som_option_spec lloyd_options[] = {PEER_THREADS, {0}};
+static const som_option_spec superkmeans_options[] = {
+    {"quantizer", SOM_OPTION_CHOICE, "f32", .choices = "f32|sq8|lvq4|rabitq",
+     .help =
+         "How it stores rows and centroids: as they are, or in 8 bits, 4 bits or 1 bit a value."},
+    {"search", SOM_OPTION_CHOICE, "pruned", .choices = "pruned|full",
+     .help = "With `full`, it compares every column of every centroid: its `use_blas_only`."},
+    PEER_THREADS,
+    {0}};
+static const som_option_spec faiss_options[] = {
+    {"search", SOM_OPTION_CHOICE, "full", .choices = "pruned|full",
+     .help = "With `pruned`, its `SuperKmeans` class runs in place of `Kmeans`."},
+    {"block_rows", SOM_OPTION_INTEGER, "4096", .least = 1, .most = 1 << 20,
+     .help =
+         "The rows in each matrix product of a full search: its `distance_compute_blas_query_bs`."},
+    PEER_THREADS,
+    {0}};
 
 const som_descriptor peer_descriptors[] = {
     {"fastersom", "a peer, in PyTorch", .options = array_options, PEER},
@@ -27,6 +43,9 @@ const som_descriptor peer_descriptors[] = {
      .takes_sparse = true},
     {"sklearn-lloyd", "a yardstick: scikit-learn's k-means step", .options = lloyd_options, PEER,
      .yardstick = true},
+    {"superkmeans", "a yardstick: k-means that prunes, inexactly", .options = superkmeans_options,
+     PEER, .yardstick = true},
+    {"faiss", "a yardstick: FAISS's k-means", .options = faiss_options, PEER, .yardstick = true},
     {0}};
 
 static const som_option_spec external_options[] = {

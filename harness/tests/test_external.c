@@ -185,7 +185,8 @@ static void installed_peers_train_our_map(void **state) {
   (void)state;
   write_file("e.yaml", "dataset: {name: uniform, rows: 900}\nsom: {map: 9x5, epochs: 4, radius: "
                        "[4, 1.5], width: 0.8}\n"
-                       "repeats: 1\nvariants: [serial, fastersom, xpysom, somoclu]\n");
+                       "repeats: 1\nvariants: [serial, fastersom, xpysom, somoclu]\n"
+                       "tables: {show: wrong_nodes}\n");
   assert_exit(sombench("run e.yaml --out out"), 0);
   int trained = 0;
   each_item (line, cells_in("out")) {
@@ -194,6 +195,9 @@ static void installed_peers_train_our_map(void **state) {
     trained++;
     assert_near(number_or(line, "qe", 0), number_or(last_of("serial"), "qe", 1), 1e-4);
     assert_near(number_or(line, "te", 0), number_or(last_of("serial"), "te", 1), 0.003);
+    const json_t *count = member(line, "wrong_nodes");
+    assert_int_equal(integer_at(count, "rows"), text_is(line, "variant", "fastersom") ? 900 : 0);
+    assert_in_range(integer_at(count, "wrong"), 0, 9);
   }
   if (!trained)
     skip();
