@@ -62,6 +62,8 @@ const char *wrong_nodes_remark(const cell_record *cell) {
   if (cell->wrong_nodes.rows == 0)
     return cell_was_asked_for_nodes(cell) ? cell->wrong_nodes.unavailable
                                           : "its wrong nodes were not counted";
+  if (cell->wrong_nodes.rows == cell->data.rows)
+    return "Wrong nodes without the mark r are of every row.";
   return interned("Rows judged for wrong nodes: %" PRId64 " of %" PRId64 ", for %s on a %s map.",
                   cell->wrong_nodes.rows, cell->data.rows, cell->data.name,
                   text_at(cell->params, "map"));

@@ -51,7 +51,7 @@ static void planted_wrong_nodes_show_in_tables_targets_and_csv(void **state) {
   assert_contains(read_file("out/report.csv"), "wrong nodes\",1.5,");
   assert_contains(read_file("out/report.csv"), "wrong nodes\",0,");
   assert_contains(read_file("out/report.md"), "| met |");
-  assert_contains(read_file("out/report.md"), "Rows judged for wrong nodes: 200 of 200");
+  assert_contains(read_file("out/report.md"), "are of every row");
   assert_lacks(read_file("out/report.csv"), "sampled rows");
   assert_string_equal(shell("grep -c '\"assign\"' jobs"), "1");
 }
