@@ -107,21 +107,28 @@ void matrix_row(const matrix *self, int64_t index, double *values) {
     values[som_row_column(row, entry)] = matrix_get(self, start + entry);
 }
 
-/* The zeros that sparse data does not store count towards a mean. */
+/* The zeros that sparse data does not store count towards a mean. Three times 0.1, over 3, is not
+ * quite 0.1. Filled in, that would give a constant column a range, which scaling stretches to 1. */
 double *matrix_means(const matrix *self) {
   int64_t rows = self->data.rows, dims = self->data.dims;
   double *means = g_new0(double, dims);
-  g_autofree int64_t *gaps = g_new0(int64_t, dims);
+  g_autofree int64_t *gaps = g_new0(int64_t, dims), *like_first = g_new0(int64_t, dims);
+  g_autofree double *firsts = g_new0(double, dims);
   for (int64_t index = 0; index < rows; index++) {
     som_row row = som_data_row(&self->data, index);
     for (int64_t entry = 0, start = row.values - self->values; entry < row.count; entry++) {
       double value = matrix_get(self, start + entry);
-      gaps[som_row_column(row, entry)] += isnan(value) != 0;
-      means[som_row_column(row, entry)] += isnan(value) ? 0 : value;
+      int64_t column = som_row_column(row, entry);
+      gaps[column] += isnan(value) != 0;
+      means[column] += isnan(value) ? 0 : value;
+      firsts[column] = like_first[column] ? firsts[column] : value;
+      like_first[column] += value == firsts[column];
     }
   }
-  for (int64_t column = 0; column < dims; column++)
-    means[column] /= (double)(rows - gaps[column]);
+  for (int64_t column = 0; column < dims; column++) {
+    int64_t count = rows - gaps[column];
+    means[column] = like_first[column] == count ? firsts[column] : means[column] / (double)count;
+  }
   return means;
 }
 

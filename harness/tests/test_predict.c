@@ -79,6 +79,17 @@ static void gaps_in_new_rows_follow_the_map(void **state) {
   assert_exit(sombench("predict m new.csv --out none.csv"), 2);
 }
 
+static void a_constant_column_stays_so_when_it_is_filled(void **state) {
+  (void)state;
+  write_file("d.csv", "a,b\n,1\n0.1,2\n0.1,3\n0.1,5\n");
+  write_file("d.svm", "1:nan 2:1\n1:0.1 2:2\n1:0.1\n1:0.1 2:4\n");
+  for (int sparse = 0; sparse < 2; sparse++) {
+    assert_exit(
+        sombench("train d.%s --missing mean --scale minmax --out m", sparse ? "svm" : "csv"), 0);
+    assert_contains(read_file("m.json"), "\"unit\": [1.0, 4.0]");
+  }
+}
+
 static void distances_are_in_the_maps_metric(void **state) {
   (void)state;
   write_file("d.csv", "a,b\n0,0\n3,4\n");
@@ -353,6 +364,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {scratch_test(new_rows_get_the_saved_scaling_and_columns),
                                      scratch_test(a_start_brings_its_grid_and_metric),
                                      scratch_test(gaps_in_new_rows_follow_the_map),
+                                     scratch_test(a_constant_column_stays_so_when_it_is_filled),
                                      scratch_test(distances_are_in_the_maps_metric),
                                      scratch_test(kept_text_stays_text),
                                      scratch_test(bad_input_loses_nothing),
