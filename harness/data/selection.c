@@ -96,6 +96,19 @@ static GArray *match_names(const input *from, const json_t *saved, char **names,
   return NULL;
 }
 
+bool mark_saved_columns(const input *from, char **names, int64_t count, bool *usable) {
+  const json_t *saved = member(from->keys, "follow");
+  if (names && member(saved, "names"))
+    return true;
+  for (int64_t index = 0; index < integer_at(saved, "dims"); index++) {
+    int64_t old = old_position(saved, count, index);
+    if (old < 0)
+      return false;
+    usable[old] = true;
+  }
+  return saved != NULL;
+}
+
 /* NULL unless the file is laid out as the map's own was. */
 static GArray *match_positions(const json_t *saved, int64_t count, const bool *usable,
                                const bool *excluded) {

@@ -9,6 +9,10 @@
 /* Of each column, whether `exclude` or `label` names it. */
 bool *excluded_columns(const input *from, char **names, int64_t count, GError **error);
 
+/* Whether a saved map's columns can be found, by their names or in a file as wide as its own. In
+ * the latter they are marked `usable` whatever they hold, so that no other takes their place. */
+bool mark_saved_columns(const input *from, char **names, int64_t count, bool *usable);
+
 /* Those that `columns` picks, or else that match a saved map's, or else the `usable` ones (all, if
  * that is NULL). Notes them in the input's `reading`. */
 GArray *select_columns(input *from, char **names, int64_t count, const bool *usable,

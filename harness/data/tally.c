@@ -183,10 +183,16 @@ GArray *choose_columns(input *from, const table_layout *layout, const tally *tal
                        GError **error) {
   bool follows = member(from->keys, "follow");
   g_autofree bool *usable = g_new(bool, layout->width);
-  for (guint position = 0; position < layout->width; position++)
-    usable[position] = !(layout->set_aside && layout->set_aside[position]) &&
+  for (guint position = 0; position < layout->width; position++) {
+    /* A few new rows may all lack a value. A trailing separator also leaves an empty column. */
+    bool gaps = !tallies[position].numbers && !tallies[position].words;
+    usable[position] = (follows && gaps && position + 1 < layout->width) ||
                        is_numeric(from, layout, tallies, position);
-  if (!follows && !member(from->keys, "columns"))
+  }
+  bool found = mark_saved_columns(from, layout->names, layout->width, usable);
+  for (guint position = 0; layout->set_aside && position < layout->width; position++)
+    usable[position] &= !layout->set_aside[position];
+  if (!found && !member(from->keys, "columns"))
     report_text_columns(from, layout, tallies, usable);
   g_autoptr(GArray) positions = select_columns(from, layout->names, layout->width, usable, error);
   if (!positions || !check(from, layout, tallies, positions, true, error))

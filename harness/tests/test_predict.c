@@ -79,6 +79,27 @@ static void gaps_in_new_rows_follow_the_map(void **state) {
   assert_exit(sombench("predict m new.csv --out none.csv"), 2);
 }
 
+static void an_unnamed_column_never_stands_in_for_another(void **state) {
+  (void)state;
+  write_file("old.csv", "7,0,100\n8,2,110\n9,10,200\n5,12,210\n");
+  assert_exit(sombench("train old.csv --exclude 1 --missing ignore --map 2x1 --radius 0.01 "
+                       "--init pca --out m"),
+              0);
+  static const char *const placed[] = {"500,,205\n", "500,11,\n", ",205\n", "x,y,,205\n",
+                                       "11,205\n"};
+  for (size_t index = 0; index < G_N_ELEMENTS(placed); index++) {
+    write_file("new.csv", placed[index]);
+    assert_string_equal(predicted("m new.csv"), "row,node,x,y,distance\n0,1,1,0,0\n");
+  }
+  static const char *const said[][2] = {{"500,oops,205\n", "column 2: \"oops\" is not a finite"},
+                                        {"x,500,,205\n", "gives 3 columns of numbers"},
+                                        {"x,500,oops,205\n", "column 3 holds \"oops\""}};
+  for (size_t index = 0; index < G_N_ELEMENTS(said); index++) {
+    write_file("new.csv", said[index][0]);
+    assert_contains(sombench("predict m new.csv --out -").err, said[index][1]);
+  }
+}
+
 static void a_constant_column_stays_so_when_it_is_filled(void **state) {
   (void)state;
   write_file("d.csv", "a,b\n,1\n0.1,2\n0.1,3\n0.1,5\n");
@@ -364,6 +385,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {scratch_test(new_rows_get_the_saved_scaling_and_columns),
                                      scratch_test(a_start_brings_its_grid_and_metric),
                                      scratch_test(gaps_in_new_rows_follow_the_map),
+                                     scratch_test(an_unnamed_column_never_stands_in_for_another),
                                      scratch_test(a_constant_column_stays_so_when_it_is_filled),
                                      scratch_test(distances_are_in_the_maps_metric),
                                      scratch_test(kept_text_stays_text),
