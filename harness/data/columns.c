@@ -38,6 +38,20 @@ static void refuse_name(const char *name, char **names, int64_t count, GError **
        unicode ? "" : " (the names are not in UTF-8; give the file's `encoding`)");
 }
 
+/* `position` is the first that `text` picks, from 1. */
+static void doubt_pick(char **names, const char *text, guint64 position, bool by_name) {
+  g_autofree char *digits = g_strdup_printf("%" G_GUINT64_FORMAT, position);
+  g_autofree char *quoted = field_quote(text);
+  guint64 namesake = by_name ? 0 : find_name(names, digits);
+  if (namesake && namesake != position)
+    notice_once(
+        "%s is taken as a position; the column called \"%s\" is at position %" G_GUINT64_FORMAT,
+        quoted, digits, namesake);
+  if (by_name && g_strv_contains((const char *const *)names + position, names[position - 1]))
+    notice_once("%s is taken as column %s, the first of that name; give the others by position",
+                quoted, digits);
+}
+
 GArray *pick_columns(const json_t *columns, char **names, int64_t count, GError **error) {
   g_autoptr(GArray) positions = g_array_new(FALSE, FALSE, sizeof(guint));
   for (guint position = 0; !columns && position < count; position++)
@@ -45,12 +59,14 @@ GArray *pick_columns(const json_t *columns, char **names, int64_t count, GError 
   each_item (column, columns) {
     const char *name = json_string_value(column);
     guint64 first = 0, last = 0, named = find_name(names, name);
-    if (!read_range(name, count, &first, &last) || (named && strchr(name, '-')))
+    bool by_name = !read_range(name, count, &first, &last) || (named && strchr(name, '-'));
+    if (by_name)
       first = last = named;
     if (!first) {
       refuse_name(name, names, count, error);
       return NULL;
     }
+    doubt_pick(names, name, first, by_name);
     if (positions->len + last - first >= MOST_COLUMNS) {
       fail(error, "`columns` picks more than the %d columns that data may have", MOST_COLUMNS);
       return NULL;
