@@ -128,14 +128,20 @@ static GStrv names_from(const record *header, guint width, int shift) {
   return names;
 }
 
-/* NumPy writes its header as a comment. */
-static GStrv names_from_comment(const sample *start, guint first_row) {
-  const record *above = first_row ? sample_row(start, first_row - 1) : NULL;
-  if (!above || !above->comment || record_has_number(above))
+/* NumPy writes its header as a comment. This is one with a field for each column, or NULL. */
+static const record *comment_above(const sample *start, guint index) {
+  const record *above = index ? sample_row(start, index - 1) : NULL;
+  if (!above || !above->comment)
     return NULL;
   bool lone_mark = start->separator == BLANKS && !above->fields[0][1];
-  return above->count == start->width + lone_mark ? names_from(above, start->width, -lone_mark)
-                                                  : NULL;
+  return above->count == start->width + lone_mark ? above : NULL;
+}
+
+static GStrv names_from_comment(const sample *start, guint first_row) {
+  const record *above = comment_above(start, first_row);
+  return above && !record_has_number(above)
+             ? names_from(above, start->width, (int)start->width - (int)above->count)
+             : NULL;
 }
 
 static void report_passed_over(const input *from, const sample *start, const record *header,
@@ -200,6 +206,11 @@ static bool find_layout(const input *from, const sample *start, table_layout *la
                 "comma or point",
                 from->path, layout->start.line);
   report_passed_over(from, start, header, first_row);
+  if (header && text_is(from->keys, "header", "true") && record_has_number(header) &&
+      comment_above(start, first_row - 1))
+    notice("%s:%zu: taken for the header; if the names are in the comment above it, leave `header` "
+           "out, or this row is lost",
+           from->path, header->place.line);
   const record *first = sample_row(start, first_row),
                *sure = sample_row(start, first_sure_row(start));
   if (first->above.count && (header || first_row == 0))
