@@ -183,11 +183,13 @@ GArray *choose_columns(input *from, const table_layout *layout, const tally *tal
                        GError **error) {
   bool follows = member(from->keys, "follow");
   g_autofree bool *usable = g_new(bool, layout->width);
-  for (guint position = 0; position < layout->width; position++) {
-    /* A few new rows may all lack a value. A trailing separator also leaves an empty column. */
-    bool gaps = !tallies[position].numbers && !tallies[position].words;
-    usable[position] = (follows && gaps && position + 1 < layout->width) ||
-                       is_numeric(from, layout, tallies, position);
+  /* A few new rows may all lack a value. But the last empty columns are trailing separators. */
+  bool trailing = true;
+  for (guint position = layout->width; position--;) {
+    bool empty = !tallies[position].numbers && !tallies[position].words;
+    trailing &= empty;
+    usable[position] =
+        (follows && empty && !trailing) || is_numeric(from, layout, tallies, position);
   }
   bool found = mark_saved_columns(from, layout->names, layout->width, usable);
   for (guint position = 0; layout->set_aside && position < layout->width; position++)

@@ -86,7 +86,7 @@ static void an_unnamed_column_never_stands_in_for_another(void **state) {
                        "--init pca --out m"),
               0);
   static const char *const placed[] = {"500,,205\n", "500,11,\n", ",205\n", "x,y,,205\n",
-                                       "11,205\n"};
+                                       "11,205,,\n"};
   for (size_t index = 0; index < G_N_ELEMENTS(placed); index++) {
     write_file("new.csv", placed[index]);
     assert_string_equal(predicted("m new.csv"), "row,node,x,y,distance\n0,1,1,0,0\n");
