@@ -14,6 +14,8 @@ typedef struct {
   size_t item_bytes, offset; /* the offset of the next row, in the window */
   bool swapped;
   int64_t next_row;
+  const char *row; /* the one last taken, in the window */
+  size_t stride;   /* between its items */
   GArray *positions, *kept;
 } array_reader;
 
@@ -87,7 +89,9 @@ static bool take_row(array_reader *self, double *stored, GError **error) {
   size_t reach = (array->columns - 1) * stride + item;
   if (!need_bytes(self, reach, error))
     return false;
-  decode(self, self->from->text + self->offset, stride, array->columns, stored);
+  self->row = self->from->text + self->offset;
+  self->stride = stride;
+  decode(self, self->row, stride, array->columns, stored);
   self->offset += ++self->next_row < array->rows && array->column_major ? item : reach;
   return true;
 }
@@ -102,6 +106,18 @@ static char *number_text(double value, bool single) {
       break;
   }
   return g_strdup(text);
+}
+
+/* A double cannot tell all 64-bit identifiers apart. */
+static char *item_text(const array_reader *self, const double *stored, int64_t place) {
+  char kind = self->array.type[1];
+  guint64 bits = 0;
+  if (kind == 'f' || self->item_bytes < sizeof bits)
+    return number_text(stored[place], kind == 'f' && self->item_bytes <= sizeof(float));
+  memcpy(&bits, self->row + place * self->stride, sizeof bits);
+  bits = self->swapped ? GUINT64_SWAP_LE_BE(bits) : bits;
+  return kind == 'u' ? g_strdup_printf("%" G_GUINT64_FORMAT, bits)
+                     : g_strdup_printf("%" G_GINT64_FORMAT, (gint64)bits);
 }
 
 static bool store_row(const array_reader *self, const double *stored, matrix *data, int64_t row,
@@ -120,10 +136,9 @@ static bool store_row(const array_reader *self, const double *stored, matrix *da
     if (roundings && !isnan(value))
       rounding_add(&roundings[index], value);
   }
-  bool single = self->array.type[1] == 'f' && self->item_bytes <= sizeof(float);
   for (guint index = 0; index < self->kept->len; index++) {
     int64_t place = stored_place(&self->array, g_array_index(self->kept, guint, index));
-    g_ptr_array_add(data->texts, number_text(stored[place], single));
+    g_ptr_array_add(data->texts, item_text(self, stored, place));
   }
   return true;
 }

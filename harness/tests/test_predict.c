@@ -143,6 +143,15 @@ static void kept_text_stays_text(void **state) {
                       "1,1,1,0,0,-2.50,\"say \"\"a,\nb\"\"\",11\n");
 }
 
+static void an_arrays_identifiers_keep_their_digits(void **state) {
+  (void)state;
+  write_file("m.wts", "%1 1\n%1\n0\n");
+  const int64_t rows[] = {3, (1LL << 60) + 1, 4, -(1LL << 60) - 2};
+  assert_true(som_npy_write("d.npy", SOM_NPY_INT64, 2, 2, rows, &(som_error){0}));
+  assert_contains(predicted("m d.npy --columns 1 --keep 2"),
+                  "0,0,0,0,3,1152921504606846977\n1,0,0,0,4,-1152921504606846978\n");
+}
+
 static void bad_input_loses_nothing(void **state) {
   (void)state;
   train_old("--scale zscore");
@@ -389,6 +398,7 @@ int main(void) {
                                      scratch_test(a_constant_column_stays_so_when_it_is_filled),
                                      scratch_test(distances_are_in_the_maps_metric),
                                      scratch_test(kept_text_stays_text),
+                                     scratch_test(an_arrays_identifiers_keep_their_digits),
                                      scratch_test(bad_input_loses_nothing),
                                      scratch_test(a_damaged_description_is_refused),
                                      scratch_test(another_json_file_is_neither_read_nor_replaced),
