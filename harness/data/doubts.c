@@ -65,6 +65,14 @@ static header_odds odds_of_header(const sample *start, guint first_row) {
   return apart ? HEADER_POSSIBLE : HEADER_UNLIKELY;
 }
 
+/* Two numbers make no series, but pandas calls two columns 0 and 1. Fractions below give it away.
+ */
+static bool names_a_pandas_pair(const sample *start, guint first_row) {
+  const record *row = sample_row(start, first_row);
+  return row->count == 2 && strcmp(row->fields[0], "0") == 0 && strcmp(row->fields[1], "1") == 0 &&
+         first_row + 1 < start->rows->len && !series_of(sample_row(start, first_row + 1), 0).whole;
+}
+
 bool doubt_first_row(const input *from, const sample *start, guint first_row, GError **error) {
   const record *row = sample_row(start, first_row);
   header_odds odds = odds_of_header(start, first_row);
@@ -79,7 +87,7 @@ bool doubt_first_row(const input *from, const sample *start, guint first_row, GE
       first.even && first.whole && first.count >= (first.count < row->count ? 2 : 3) &&
       (first.count > 3 || field_read(row->fields[row->count - 1], 0).value == first.greatest ||
        field_read(row->fields[0], 0).value == first.least);
-  if (counts || odds == HEADER_POSSIBLE)
+  if (counts || odds == HEADER_POSSIBLE || names_a_pandas_pair(start, first_row))
     notice("%s:%zu: read as a row, though it counts like a header; if it is one, set `header: "
            "true`",
            from->path, row->place.line);

@@ -115,6 +115,8 @@ static void keys_settle_what_is_in_doubt(void **state) {
       {"0,1,2\n5,3,8\n", "'header': 'true', 'columns': ['1-2']", "5 3", "\"1\" is at position 2"},
       {"1,2,3\n5,3,8\n", "'header': 'true', 'columns': ['2']", "3", NULL},
       {"a,b,a\n5,3,8\n", "'exclude': ['a']", "3 8", "column 1, the first of that name"},
+      {"0,1\n5.5,3\n", "", "0 1|5.5 3", "set `header: true`"},
+      {"0,1\n1,0\n", "", "0 1|1 0", NULL},
       {"#id,b\n7,1\n5,3\n", "'header': 'true'", "5 3", "f:2: taken for the header"},
       {"# 400 410\n7 1\n5 3\n", "'header': 'true'", "5 3", "f:2: taken for the header"},
       {"# rain\n2019,2020\n5,3\n", "'header': 'true'", "5 3", NULL},
