@@ -92,10 +92,10 @@ bool report_missing(const input *from, int64_t kept, GError **error) {
   if (kept == 0 && ignored)
     return fail(error, "%s: no row has a value in the columns used", from->path);
   if (kept == 0)
-    return fail(error,
-                "%s: a value is missing, as in every row; set `missing` to mean or ignore, or "
-                "leave the column out with `exclude`",
-                from->first_missing);
+    return fail(
+        error, "%s: a value is missing, as in every row; set `missing` to %s", from->first_missing,
+        member(from->keys, "follow") ? "ignore"
+                                     : "mean or ignore, or leave the column out with `exclude`");
   if (from->dropped && ignored)
     notice("%s: dropped %" PRId64 " of %" PRId64 " rows, which have no value at all", from->path,
            from->dropped, from->dropped + kept);

@@ -121,6 +121,11 @@ static bool check_notation(const input *from, const table_layout *layout, const 
   return true;
 }
 
+static const char *way_around_column(const input *from) {
+  return member(from->keys, "follow") ? "pick the map's columns with `columns`"
+                                      : "leave the column out with `exclude`";
+}
+
 /* Beside 12%, a 0.08 could be 8% or 0.08%. Beside true and false, only 0 and 1 make sense. */
 static bool check_unit(const input *from, const table_layout *layout, const tally *column,
                        guint position, GError **error) {
@@ -131,10 +136,9 @@ static bool check_unit(const input *from, const table_layout *layout, const tall
     keep_earlier(&odd, column->one_line, position);
   g_autofree char *where = odd.line ? place_text(from, layout, odd) : NULL;
   return !where ||
-         fail(error,
-              "%s: a plain number, in a column that also has %s; write them all alike, or leave "
-              "the column out with `exclude`",
-              where, column->unit == '%' ? "percentages" : "true or false");
+         fail(
+             error, "%s: a plain number, in a column that also has %s; write them all alike, or %s",
+             where, column->unit == '%' ? "percentages" : "true or false", way_around_column(from));
 }
 
 static bool check(input *from, const table_layout *layout, const tally *tallies,
@@ -156,7 +160,7 @@ static bool check(input *from, const table_layout *layout, const tally *tallies,
                 tallies[stray.position].unit ? " in the column's unit" : "",
                 stray.line == layout->start.line && !layout->names
                     ? "set `header: true` if this line names the columns"
-                    : "leave the column out with `exclude`");
+                    : way_around_column(from));
   }
   if (missing.line && !from->first_missing)
     from->first_missing = place_text(from, layout, missing);

@@ -161,6 +161,8 @@ static void bad_input_loses_nothing(void **state) {
         "sized.json; cp m.wts bare.wts; cp m.wts cut.wts; head -c 40 m.json >cut.json");
   write_file("lacks.csv", "a,c\n1,2\n");
   write_file("late.csv", "a,b\n1,2\n3,4\n5,6,7\n");
+  write_file("word.csv", "a,b\nx,2\n");
+  write_file("gap.csv", "a,b\n,2\n");
   write_file("zeros.csv", "a,b\n0,0\n");
   write_file("rows.csv", "earlier");
   assert_int_equal(symlink("old.csv", "link.csv"), 0);
@@ -171,6 +173,8 @@ static void bad_input_loses_nothing(void **state) {
       {"train old.csv --init m --exclude b", "the map needs column 2 (\"b\")"},
       {"predict m old.csv --keep c", "\"c\""},
       {"predict m late.csv", "late.csv:4"},
+      {"predict m word.csv", "correct it, or pick the map's columns"},
+      {"predict m gap.csv", "set `missing` to ignore\n"},
       {"predict mixed old.csv", "mixed.json: it is from another map than mixed.wts"},
       {"train old.csv --init mixed.wts", "mixed.json: it is from another map than mixed.wts"},
       {"predict sized old.csv", "it describes 3x1 nodes"},
