@@ -156,7 +156,8 @@ static void the_fastest_variant_that_can_run_is_used(void **state) {
                         : flag_at(find_item(all, "name", "cpu-fast"), "available") ? "cpu-fast"
                                                                                    : "serial";
   assert_contains(sombench("train iris --out m").out, fastest);
-  assert_contains(sombench("train iris --out m --algorithm online").out, "serial");
+  assert_contains(sombench("train iris --out m --algorithm online").out,
+                  strcmp(fastest, "serial") == 0 ? "serial" : "cpu-fast");
   assert_lacks(sombench("train iris --out m --metric manhattan").out, "fast");
   finished result = sombench("%s train iris --out m", wrapper_without("*-fast*"));
   assert_exit(result, 0);
