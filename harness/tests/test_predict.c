@@ -79,6 +79,38 @@ static void gaps_in_new_rows_follow_the_map(void **state) {
   assert_exit(sombench("predict m new.csv --out none.csv"), 2);
 }
 
+static void an_unnamed_column_never_stands_in_for_another(void **state) {
+  (void)state;
+  write_file("old.csv", "7,0,100\n8,2,110\n9,10,200\n5,12,210\n");
+  assert_exit(sombench("train old.csv --exclude 1 --missing ignore --map 2x1 --radius 0.01 "
+                       "--init pca --out m"),
+              0);
+  static const char *const placed[] = {"500,,205\n", "500,11,\n", ",205\n", "x,y,,205\n",
+                                       "11,205,,\n"};
+  for (size_t index = 0; index < G_N_ELEMENTS(placed); index++) {
+    write_file("new.csv", placed[index]);
+    assert_string_equal(predicted("m new.csv"), "row,node,x,y,distance\n0,1,1,0,0\n");
+  }
+  static const char *const said[][2] = {{"500,oops,205\n", "column 2: \"oops\" is not a finite"},
+                                        {"x,500,,205\n", "gives 3 columns of numbers"},
+                                        {"x,500,oops,205\n", "column 3 holds \"oops\""}};
+  for (size_t index = 0; index < G_N_ELEMENTS(said); index++) {
+    write_file("new.csv", said[index][0]);
+    assert_contains(sombench("predict m new.csv --out -").err, said[index][1]);
+  }
+}
+
+static void a_constant_column_stays_so_when_it_is_filled(void **state) {
+  (void)state;
+  write_file("d.csv", "a,b\n,1\n0.1,2\n0.1,3\n0.1,5\n");
+  write_file("d.svm", "1:nan 2:1\n1:0.1 2:2\n1:0.1\n1:0.1 2:4\n");
+  for (int sparse = 0; sparse < 2; sparse++) {
+    assert_exit(
+        sombench("train d.%s --missing mean --scale minmax --out m", sparse ? "svm" : "csv"), 0);
+    assert_contains(read_file("m.json"), "\"unit\": [1.0, 4.0]");
+  }
+}
+
 static void distances_are_in_the_maps_metric(void **state) {
   (void)state;
   write_file("d.csv", "a,b\n0,0\n3,4\n");
@@ -111,6 +143,15 @@ static void kept_text_stays_text(void **state) {
                       "1,1,1,0,0,-2.50,\"say \"\"a,\nb\"\"\",11\n");
 }
 
+static void an_arrays_identifiers_keep_their_digits(void **state) {
+  (void)state;
+  write_file("m.wts", "%1 1\n%1\n0\n");
+  const int64_t rows[] = {3, (1LL << 60) + 1, 4, -(1LL << 60) - 2};
+  assert_true(som_npy_write("d.npy", SOM_NPY_INT64, 2, 2, rows, &(som_error){0}));
+  assert_contains(predicted("m d.npy --columns 1 --keep 2"),
+                  "0,0,0,0,3,1152921504606846977\n1,0,0,0,4,-1152921504606846978\n");
+}
+
 static void bad_input_loses_nothing(void **state) {
   (void)state;
   train_old("--scale zscore");
@@ -120,6 +161,8 @@ static void bad_input_loses_nothing(void **state) {
         "sized.json; cp m.wts bare.wts; cp m.wts cut.wts; head -c 40 m.json >cut.json");
   write_file("lacks.csv", "a,c\n1,2\n");
   write_file("late.csv", "a,b\n1,2\n3,4\n5,6,7\n");
+  write_file("word.csv", "a,b\nx,2\n");
+  write_file("gap.csv", "a,b\n,2\n");
   write_file("zeros.csv", "a,b\n0,0\n");
   write_file("rows.csv", "earlier");
   assert_int_equal(symlink("old.csv", "link.csv"), 0);
@@ -130,6 +173,8 @@ static void bad_input_loses_nothing(void **state) {
       {"train old.csv --init m --exclude b", "the map needs column 2 (\"b\")"},
       {"predict m old.csv --keep c", "\"c\""},
       {"predict m late.csv", "late.csv:4"},
+      {"predict m word.csv", "correct it, or pick the map's columns"},
+      {"predict m gap.csv", "set `missing` to ignore\n"},
       {"predict mixed old.csv", "mixed.json: it is from another map than mixed.wts"},
       {"train old.csv --init mixed.wts", "mixed.json: it is from another map than mixed.wts"},
       {"predict sized old.csv", "it describes 3x1 nodes"},
@@ -353,8 +398,11 @@ int main(void) {
   const struct CMUnitTest tests[] = {scratch_test(new_rows_get_the_saved_scaling_and_columns),
                                      scratch_test(a_start_brings_its_grid_and_metric),
                                      scratch_test(gaps_in_new_rows_follow_the_map),
+                                     scratch_test(an_unnamed_column_never_stands_in_for_another),
+                                     scratch_test(a_constant_column_stays_so_when_it_is_filled),
                                      scratch_test(distances_are_in_the_maps_metric),
                                      scratch_test(kept_text_stays_text),
+                                     scratch_test(an_arrays_identifiers_keep_their_digits),
                                      scratch_test(bad_input_loses_nothing),
                                      scratch_test(a_damaged_description_is_refused),
                                      scratch_test(another_json_file_is_neither_read_nor_replaced),
