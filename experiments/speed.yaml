@@ -4,11 +4,12 @@ name: speed
 title: The fast variants beside the fastest other packages
 
 assumptions:
-  - Every workload is batch and Gaussian, from a sample of the rows, with a radius that falls linearly from half the map's side (3 on 10x10) to 1.
+  - Every workload is Gaussian, and batch unless it says online, from a sample of the rows, with a radius that falls linearly from half the map's side (3 on 10x10) to 1.
   - Peers have rectangular grids, so hex is timed for the fast variants alone.
   - The CPU workloads have fewer rows than the GPU's, so that the peers fit.
   - On the CPU, every column has as many threads as the machine offers, unless it says otherwise.
-  - The sklearn-lloyd column is k-means with a centroid for each node. It does a SOM's search and sums, without the neighbourhood.
+  - The sklearn-lloyd, superkmeans and faiss columns are k-means with a centroid for each node. They do a SOM's search and sums, without the neighbourhood.
+  - SuperKMeans is its published wheel, which uses AVX2 at most. The cpu-fast avx2 column keeps to the same instructions.
 
 claims:
   - {text: cuda-fast on sparse input, group: gpu-wide, series: cuda-fast, of: epoch_seconds, at_most: 0.10e-3, machine: H100}
@@ -41,6 +42,20 @@ claims:
      at: {rows: 500000}, over: {rows: 50000}}
   - {text: cpu-fast's memory at ten times the rows, group: cpu-rows, series: cpu-fast, of: host_memory, at_most: 11,
      at: {rows: 500000}, over: {rows: 50000}}
+  - {text: cuda-fast, group: gpu-further, series: cuda-fast, of: epoch_seconds, at: {label: fashion}, at_most: 0.25e-3, machine: H100}
+  - {text: cuda-fast, group: gpu-further, series: cuda-fast, of: epoch_seconds, at: {label: fashion-large}, at_most: 2.0e-3, machine: H100}
+  - {text: cuda-fast, group: gpu-further, series: cuda-fast, of: epoch_seconds, at: {label: patches}, at_most: 1.5e-3, machine: H100}
+  - {text: cuda-fast, group: gpu-further, series: cuda-fast, of: epoch_seconds, at: {label: embeddings}, at_most: 12e-3, machine: H100}
+  - {text: cuda-fast, group: gpu-further, series: cuda-fast, of: epoch_seconds, at: {label: cells}, at_most: 1.0e-3, machine: H100}
+  - {text: cuda-fast, group: gpu-further, series: cuda-fast, of: epoch_seconds, at: {label: fields}, at_most: 0.10e-3, machine: H100}
+  - {text: cuda-fast, group: gpu-further, series: cuda-fast, of: epoch_seconds, at: {label: atlas}, at_most: 20e-3, machine: H100}
+  - {text: cuda-fast, group: gpu-further, series: cuda-fast, of: epoch_seconds, at: {label: abstracts}, at_most: 15e-3, machine: H100}
+  - {text: cpu-fast's speedup over SuperKMeans, group: cpu-images, ratio: [superkmeans, cpu-fast], of: train_seconds, at_least: 2}
+  - {text: cpu-fast's speedup over SuperKMeans in 8 bits, group: cpu-images, ratio: [superkmeans sq8, cpu-fast], of: train_seconds, at_least: 2}
+  - {text: cpu-fast's speedup over FAISS, group: cpu-images, ratio: [faiss, cpu-fast], of: train_seconds, at_least: 2}
+  - {text: cpu-fast's speedup over FAISS with pruning, group: cpu-images, ratio: [faiss pruned, cpu-fast], of: train_seconds, at_least: 2}
+  - {text: cpu-fast's online speedup over serial on one core, group: cpu-online, ratio: [serial, cpu-fast 1 thread], of: train_seconds,
+     at_least: 10, at: {label: cells}}
 
 repeats: 3
 budget: 3
@@ -115,6 +130,22 @@ groups:
     quick: {sweep: {rows: [5000, 50000]}}
     tables: {title: The tall workload by rows, show: [epoch_seconds, upload, device_memory, host_memory]}
 
+  - name: gpu-further
+    title: Images, embeddings and extreme shapes on the GPU
+    sweep:
+      tied:
+        - &fashion {label: fashion, dataset: fashion, map: 20x20, epochs: 20}
+        - {label: fashion-large, dataset: fashion, map: 100x100, epochs: 20}
+        - &patches {label: patches, dataset: patches, map: 64x64, epochs: 20}
+        - {label: embeddings, dataset: embeddings, map: 100x100, epochs: 10}
+        - {label: cells, dataset: curved, rows: 10000000, dims: 40, map: 10x10, epochs: 10}
+        - {label: fields, dataset: curved, rows: 1200, dims: 20000, map: 5x5, epochs: 200}
+        - {label: atlas, dataset: curved, map: 500x500, epochs: 10}
+        - {label: abstracts, dataset: abstracts, map: 64x64, epochs: 5}
+    variants: cuda-fast
+    quick: {sweep: &small-fashion {tied: {label: small fashion, dataset: fashion, rows: 4000, map: 17x17, epochs: 5}}}
+    tables: {title: "The training, beside the seconds of the upload", show: [epoch_seconds, upload, wrong_nodes, device_memory]}
+
   - name: cpu
     title: Dense workloads on the CPU
     sweep:
@@ -138,6 +169,49 @@ groups:
       - {title: Peak memory, show: host_memory, series: cpu-fast}
     figures:
       - {title: Milliseconds an epoch on the CPU, show: epoch_seconds, plot: bars}
+
+  - name: cpu-images
+    title: Images on the CPU, beside the k-means codes
+    sweep:
+      tied:
+        - *fashion
+        - {label: fashion 50x50, dataset: fashion, map: 50x50, epochs: 20}
+        - *patches
+    variants:
+      - cpu-fast
+      - {name: cpu-fast, label: cpu-fast avx2, kernel_set: avx2}
+      - {name: superkmeans, label: superkmeans}
+      - {name: superkmeans, label: superkmeans sq8, quantizer: sq8}
+      - {name: faiss, label: faiss}
+      - {name: faiss, label: faiss pruned, search: pruned}
+    baseline: superkmeans
+    repeats: 4
+    budget: 60
+    quick: {sweep: *small-fashion, repeats: 2, budget: 0.5}
+    tables:
+      - {title: Milliseconds an epoch, show: epoch_seconds}
+      - {title: Speedup over SuperKMeans, show: train_speedup}
+      - {title: Rows given a wrong node, show: wrong_nodes}
+    figures:
+      - {title: Milliseconds an epoch on images, show: epoch_seconds, plot: bars}
+
+  - name: cpu-online
+    title: Online training on the CPU
+    dataset: curved
+    som: {algorithm: online, epochs: 2}
+    sweep:
+      tied:
+        - {label: cells, rows: 200000, dims: 40, map: 10x10}
+        - {label: short rows, rows: 10000, dims: 3, map: 100x100}
+        - {label: large map, rows: 500, dims: 32, map: 300x300}
+    variants: [serial, {name: cpu-fast, label: cpu-fast 1 thread, threads: 1}, cpu-fast]
+    baseline: serial
+    repeats: 7
+    budget: 30
+    quick: {sweep: {tied: {label: few cells, rows: 5000, dims: 40, map: 10x10}}, repeats: 3, budget: 0.5}
+    tables:
+      - {title: Training seconds, show: train_seconds}
+      - {title: Speedup over serial, show: train_speedup}
 
   - name: cpu-bigmap
     title: The large map with as many rows as k-means needs

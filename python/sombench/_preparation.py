@@ -73,7 +73,10 @@ def _present(X: Any, index: int) -> Column:
 
 
 def _means(X: Any) -> Column:
-    """The zeros that sparse data does not store count towards a mean."""
+    """The zeros that sparse data does not store count towards a mean.
+
+    A constant column's mean is its value to the last bit, or scaling would stretch the difference.
+    """
     rows, columns = X.shape
     if sparse.issparse(X):
         gaps = np.isnan(X.data)
@@ -84,8 +87,12 @@ def _means(X: Any) -> Column:
     if not counts.all():
         raise ValueError(f"column {counts.argmin()} has no values to take a mean of; leave it out")
     if sparse.issparse(X):
-        return np.asarray(sums / counts)
-    return np.array([_mean(_present(X, index)) for index in range(columns)])
+        some = np.zeros(columns)
+        some[X.indices[~gaps]] = X.data[~gaps]
+        alike = np.bincount(X.indices[X.data == some[X.indices]], minlength=columns)
+        return np.where(alike == counts, some, sums / counts)
+    present = (_present(X, index) for index in range(columns))
+    return np.array([each[0] if np.ptp(each) == 0 else _mean(each) for each in present], np.float64)
 
 
 def _filled(X: Any, means: Column) -> Any:

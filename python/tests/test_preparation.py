@@ -13,6 +13,7 @@ from scipy import sparse
 
 import sombench
 from sombench import SOM
+from sombench._preparation import _means
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -114,6 +115,13 @@ def test_means_are_the_commands(command: Callable[..., str], dtype: str, scale: 
     command("train", "rows.npy", "--out", "command", "--missing", "mean", "--scale", scale)
     assert_same_map(SOM(missing="mean", scale=scale).fit(rows), "command")
     assert rows.tobytes() == with_gaps(dtype).tobytes()
+
+
+def test_a_constant_column_stays_constant_when_filled(command: Callable[..., str]) -> None:
+    np.save("rows.npy", rows := np.array([[1, 0.1], [2, 0.1], [4, np.nan], [8, 0.1]]))
+    command("train", "rows.npy", "--out", "command", "--missing", "mean", "--scale", "minmax")
+    assert_same_map(SOM(missing="mean", scale="minmax").fit(rows), "command")
+    assert _means(sparse.csr_array(rows)).tolist() == [3.75, 0.1]
 
 
 @pytest.mark.parametrize("scale", ["none", "minmax", "symmetric", "zscore"])
