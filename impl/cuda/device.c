@@ -194,8 +194,8 @@ bool som_cuda_allocate(som_cuda *cuda, void *pointer, int64_t bytes, som_error *
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
     return som_unsupported(error,
-                           "the GPU has no room for %.0f MiB more; spread the rows over "
-                           "several GPUs with the mpi variant",
+                           "the GPU has no room for %.0f MiB more; the mpi variant spreads rows "
+                           "over several GPUs, but has neither cosine nor missing values",
                            (double)bytes / (1 << 20));
   }
   if (!som_cuda_check(status, "allocating", error))
