@@ -3,6 +3,7 @@
 import json
 import tracemalloc
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -77,7 +78,6 @@ def test_sparse_rows_with_gaps_stay_sparse(missing: str) -> None:
     assert data.data.tobytes() == before
 
 
-@pytest.mark.filterwarnings("ignore:.*have the node -1")
 @pytest.mark.parametrize("scale", ["none", "zscore"])
 @pytest.mark.parametrize("missing", ["drop", "mean", "ignore"])
 def test_sparse_rows_with_gaps_give_the_commands_map_and_are_placed_as_dense_ones(
@@ -93,9 +93,10 @@ def test_sparse_rows_with_gaps_give_the_commands_map_and_are_placed_as_dense_one
     command("train", "rows.mtx", "--out", "command", "--missing", missing, "--scale", scale)
     som = SOM(missing=missing, scale=scale).fit(data)
     assert_same_map(som, "command")
-    np.testing.assert_array_equal(som.predict(data), som.predict(data.toarray()))
-    np.testing.assert_allclose(som.transform(data), som.transform(data.toarray()), atol=1e-6)
-    assert som.score(data) == pytest.approx(som.score(data.toarray()))
+    with pytest.warns(match="30 of 90 rows") if missing == "drop" else nullcontext():
+        np.testing.assert_array_equal(som.predict(data), som.predict(data.toarray()))
+        np.testing.assert_allclose(som.transform(data), som.transform(data.toarray()), atol=1e-6)
+        assert som.score(data) == pytest.approx(som.score(data.toarray()))
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
