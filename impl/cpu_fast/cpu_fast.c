@@ -8,10 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#ifdef __x86_64__
-#include <xmmintrin.h>
-#endif
-
 /* With less work than this in an epoch, another thread is used only if it was asked for. */
 #define LEAST_TERMS_A_THREAD 1e6
 
@@ -167,18 +163,6 @@ static bool read_bmus(void *engine, int32_t *bmus, int64_t count, som_error *err
   online_finish(self);
   memcpy(bmus, is_online(self) ? self->online.bmus : self->bmus, (size_t)count * sizeof *bmus);
   return true;
-}
-
-/* Far nodes' factors multiply into subnormal numbers, which x86 takes a hundred times as long over,
- * and which are too small to count. */
-bool cpu_flush_subnormals(bool on) {
-#ifdef __x86_64__
-  bool was_on = _MM_GET_FLUSH_ZERO_MODE() == _MM_FLUSH_ZERO_ON;
-  _MM_SET_FLUSH_ZERO_MODE(on ? _MM_FLUSH_ZERO_ON : _MM_FLUSH_ZERO_OFF);
-  return was_on;
-#else
-  return on;
-#endif
 }
 
 /* A difference is flushed before it is scaled. What that loses must stay far below block_floor. */

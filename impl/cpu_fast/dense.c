@@ -3,7 +3,6 @@
  * always take balls, which sort the rows, so that rows in turn are compared with the same nodes. */
 #include "impl/core/support.h"
 #include "impl/cpu_fast/block.h"
-#include "impl/cpu_fast/shadows.h"
 
 /* A row may keep this many distances, or a quarter of its own size if that is more. */
 enum { FEW_TILES = 8, MOST_REMEMBERED_TILES = 64, RESTING_EPOCHS = 3 };
@@ -23,10 +22,6 @@ bool cpu_prepare_search(cpu_fast *self, som_error *error) {
   return (remembers ? drift_prepare : balls_prepare)(self, error);
 }
 
-bool cpu_prepare_dense(cpu_fast *self, som_error *error) {
-  return cpu_prepare_search(self, error) && shadows_prepare(self, error);
-}
-
 static void search_fully(cpu_fast *self) {
   block rows;
 #pragma omp for schedule(dynamic)
@@ -39,7 +34,7 @@ static void search_fully(cpu_fast *self) {
   }
 }
 
-static void search(cpu_fast *self) {
+void cpu_search_own_rows(cpu_fast *self) {
   ball_pruning *balls = &self->balls;
   bool first = !self->searched, bisects = balls->cuts && first;
   bool has_homes = self->searched || balls->homes;
@@ -63,8 +58,4 @@ static void search(cpu_fast *self) {
       balls->resting--;
     self->screened = 0;
   }
-}
-
-void cpu_search_dense(cpu_fast *self) {
-  search(shadows_are_worthwhile(self) ? self->shadows.engine : self);
 }

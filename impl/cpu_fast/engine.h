@@ -79,7 +79,7 @@ typedef struct {
   float error; /* of a shadow, as a share of its point's length */
 } principal_axes;
 
-/* shadows.h */
+/* shadows.c */
 typedef struct {
   cpu_fast *engine;
   float *rows, *tried;
@@ -169,6 +169,7 @@ static inline float cpu_distance(const cpu_fast *self, int64_t row, int64_t node
 bool cpu_survey(cpu_fast *self, som_error *error);
 
 bool cpu_prepare_search(cpu_fast *self, som_error *error); /* of its own rows, without shadows */
+void cpu_search_own_rows(cpu_fast *self);                  /* together */
 bool cpu_prepare_dense(cpu_fast *self, som_error *error);
 void cpu_search_dense(cpu_fast *self); /* together */
 bool cpu_prepare_sparse(cpu_fast *self, som_error *error);

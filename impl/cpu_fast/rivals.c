@@ -1,4 +1,4 @@
-/* A block of shadows (shadows.h) keeps the scores of the tiles that may hold a row's BMU. Only at
+/* A block of shadows (shadows.c) keeps the scores of the tiles that may hold a row's BMU. Only at
  * the end is the row itself read, once, to compare it with those nodes and to move it in the sums.
  *
  * Let shadows have coordinates y and n, and rests of lengths a and b. The rests may point the same

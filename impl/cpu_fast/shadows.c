@@ -1,7 +1,9 @@
-/* Chooses between the shadows and the rows, for each epoch. Work is counted for one row, in
- * products of a value with a tile's line. */
-#include "impl/cpu_fast/shadows.h"
-
+/* Long rows are searched by their shadows (axes.h). A second engine holds the shadows of the rows
+ * and nodes, and screens and prunes them as it would any short rows. Only the nodes whose shadow is
+ * within a row's best distance are then compared with the row itself.
+ *
+ * This file chooses between the shadows and the rows, for each epoch. Work is counted for one row,
+ * in products of a value with a tile's line. */
 #include "impl/core/support.h"
 #include "impl/cpu_fast/axes.h"
 
@@ -32,7 +34,8 @@ static int64_t count_axes(const cpu_fast *self) {
   return som_min(count, self->dims);
 }
 
-bool shadows_prepare(cpu_fast *self, som_error *error) {
+/* Leaves `shadows.engine` NULL where the problem's shape cannot gain. */
+static bool prepare_shadows(cpu_fast *self, som_error *error) {
   shadow_search *shadows = &self->shadows;
   *shadows = (shadow_search){.forced = som_option_text(&self->problem, "axes", NULL) != NULL};
   int64_t axes = count_axes(self), dims = axes + 1, rows = self->data.rows;
@@ -59,6 +62,10 @@ bool shadows_prepare(cpu_fast *self, som_error *error) {
                     .bmus = self->bmus};
   return cpu_take(own, &own->codebook, own->nodes * dims, sizeof(float), error) &&
          cpu_take(own, &own->means, dims, sizeof(float), error) && cpu_prepare_search(own, error);
+}
+
+bool cpu_prepare_dense(cpu_fast *self, som_error *error) {
+  return cpu_prepare_search(self, error) && prepare_shadows(self, error);
 }
 
 static void cast_all(const cpu_fast *self, const float *points, int64_t count, float *shadows) {
@@ -121,7 +128,8 @@ static void try_rows(cpu_fast *self) {
   }
 }
 
-bool shadows_are_worthwhile(cpu_fast *self) {
+/* Whether this epoch should search the shadows, which are then up to date. */
+static bool shadows_are_worthwhile(cpu_fast *self) { /* together */
   shadow_search *shadows = &self->shadows;
   if (!shadows->engine)
     return false;
@@ -144,4 +152,8 @@ bool shadows_are_worthwhile(cpu_fast *self) {
     shadows->engine->searched = self->searched;
   }
   return chosen;
+}
+
+void cpu_search_dense(cpu_fast *self) {
+  cpu_search_own_rows(shadows_are_worthwhile(self) ? self->shadows.engine : self);
 }
