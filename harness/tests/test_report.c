@@ -194,7 +194,8 @@ static void a_newer_format_is_refused(void **state) {
 /* These folders are format 1 as it was released. Every later version must draw them whole. */
 static void the_committed_results_open(void **state) {
   (void)state;
-  static const char *const folders[] = {"results/h100", "results/h200", "results/two-cores"};
+  static const char *const folders[] = {"results/h100", "results/h200", "results/two-cores",
+                                        "results/epyc"};
   for (size_t index = 0; index < G_N_ELEMENTS(folders); index++) {
     const char *folder = in_checkout(folders[index]);
     g_autoptr(results) all = results_read((char *[]){(char *)folder, NULL}, NULL);
