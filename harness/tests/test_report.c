@@ -191,7 +191,7 @@ static void a_newer_format_is_refused(void **state) {
   assert_string_equal(read_file("out/run.json"), "{\"format\": 2}");
 }
 
-/* These folders are format 1 as it was released. Every later version must draw them whole. */
+/* These folders are in format 1, which is released. Every later version must draw them whole. */
 static void the_committed_results_open(void **state) {
   (void)state;
   static const char *const folders[] = {"results/h100", "results/h200", "results/two-cores",
