@@ -8,7 +8,7 @@
 
 #include <cuda_runtime_api.h>
 
-enum { SOM_CUDA_MOST_BUFFERS = 32, SOM_CUDA_MOST_MARKS = 16 };
+enum { SOM_CUDA_MOST_BUFFERS = 48, SOM_CUDA_MOST_MARKS = 16 };
 
 typedef struct {
   som_problem problem;

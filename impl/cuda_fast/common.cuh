@@ -66,6 +66,12 @@ template <typename Number> __device__ Number quad_sum(Number value) {
   return value + __shfl_xor_sync(ALL_LANES, value, 2);
 }
 
+__device__ inline float warp_most(float value) {
+  for (int lanes = 1; lanes < WARP; lanes *= 2)
+    value = fmaxf(value, __shfl_xor_sync(ALL_LANES, value, lanes));
+  return value;
+}
+
 /* Over a whole block of THREADS, in a fixed order. */
 template <typename Number> __device__ Number block_sum(Number value) {
   __shared__ Number warp_totals[THREADS / WARP];
@@ -164,15 +170,25 @@ __device__ float4 load_centred(Aligned aligned, const fast_view &view, const flo
   return load_difference(aligned, row, view.centre, column, view.dims, view.scale);
 }
 
-/* The distance that decides, for short rows. */
+__device__ inline void chain_squares(float &sum, float4 values) {
+  sum = fmaf(values.y, values.y, fmaf(values.x, values.x, sum));
+  sum = fmaf(values.w, values.w, fmaf(values.z, values.z, sum));
+}
+
+/* The distance that decides, for short rows. Each four columns go to the next of four sums, so that
+ * four lanes can also share the work. */
 template <bool GAPS, typename Aligned>
 __device__ float short_distance(Aligned aligned, const float *row, const float *node, int dims,
                                 float scale) {
-  float4 sums = make_float4(0, 0, 0, 0);
-#pragma unroll 2
-  for (int column = 0; column < dims; column += 4)
-    add_squares(sums, without_gaps<GAPS>(load_difference(aligned, row, node, column, dims, scale)));
-  return total(sums);
+  float sums[QUAD] = {};
+#pragma unroll 1
+  for (int first = 0; first < dims; first += 4 * QUAD)
+#pragma unroll
+    for (int part = 0; part < QUAD; part++)
+      if (int column = first + 4 * part; column < dims)
+        chain_squares(sums[part],
+                      without_gaps<GAPS>(load_difference(aligned, row, node, column, dims, scale)));
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
 __device__ inline float within_half(float value) {

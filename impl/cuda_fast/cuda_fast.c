@@ -81,6 +81,7 @@ static bool upload(void *engine, const som_data *data, som_error *error) {
                           sparse ? data->row_starts[data->rows] - first : data->rows * data->dims};
   fast_expect_gaps(view, config->ignore_missing && !sparse); /* for room, until the rows are seen */
   self->method = sparse                             ? &fast_sparse_method
+                 : fast_takes_groups(self)          ? &fast_group_method
                  : data->dims <= FAST_SHORT_COLUMNS ? &fast_short_method
                                                     : &fast_long_method;
   self->searched = self->surveyed = self->exported = self->deferred = false;

@@ -54,17 +54,54 @@ typedef struct {
   fast_tally *tally;
 } fast_empties;
 
-/* Dense rows of at most FAST_SHORT_COLUMNS. Nodes stand in `slots`, a tile to each 32. */
+/* Nodes stand in slots along a curve over the grid, and rows are sorted by their BMU's slot. */
 typedef struct {
-  int32_t steps, tiles;
   int32_t *slot_nodes;
-  uint4 *fragments; /* of the tiles, and then of their balls, a tile to each 32 balls */
-  uint4 *squares;   /* the same for the weights' squares, if gaps are skipped */
-  float *biases, *sizes, *radii;
   int4 *found;  /* by position: the row, its BMU's slot, and its rank among that slot's rows */
   int2 *placed; /* the row and its BMU's slot, in order of slot */
   int32_t *counts, *starts, *cursor;
+} fast_sorting;
+
+/* Dense rows of at most FAST_SHORT_COLUMNS. There is a tile to each 32 slots. */
+typedef struct {
+  int32_t steps, tiles;
+  fast_sorting sorting;
+  uint4 *fragments; /* of the tiles, and then of their balls, a tile to each 32 balls */
+  uint4 *squares;   /* the same for the weights' squares, if gaps are skipped */
+  float *biases, *sizes, *radii;
+  float2 *points; /* for rows of one or two columns: each slot's weights, then each ball's centre */
 } fast_tiles;
+
+typedef struct {
+  int32_t *slot_nodes, *node_slots;
+} fast_places;
+
+/* Many dense rows on Hopper (groups.cuh). A row's position is its place in the float16 copy. */
+typedef struct {
+  int32_t steps, panel_nodes, panels;
+  int32_t depth, stages; /* of the ring: the steps in a stage, and the stages */
+  int32_t splits;        /* blocks that share a block of rows' panels */
+  int32_t blocks;        /* that the screen runs in */
+  int32_t list_length;   /* of each of its warps' lists of doubts */
+  int32_t searches;
+  bool prunes;
+  fast_sorting sorting;
+  int32_t *node_slots; /* of this search, as `sorting.slot_nodes` is */
+  fast_places by_curve;
+  int32_t *likeness; /* room to place the nodes of the first search otherwise, or NULL */
+  int32_t *last_bmus;
+  int32_t *order;      /* the row at each position, if the method prunes */
+  uint4 *rows, *nodes; /* the panels of nodes, and then those of the anchors */
+  float2 *row_sizes;   /* the squared length and the rounding error */
+  void *panel_facts;
+  unsigned *wanted; /* for each block of rows, a bit for each panel */
+  unsigned *limits;
+  int32_t *leaders;              /* the slot of a BMU that was never in doubt */
+  unsigned long long *best_keys; /* complemented, so that 0 stands for none */
+  struct fast_doubt *doubts;
+  int32_t *doubt_counts;
+  struct fast_survival *survival;
+} fast_groups;
 
 /* Longer dense rows, and the nodes, in float16. Each has its squared length and rounding error. If
  * gaps are skipped, as many steps again hold a row's marks and a node's squares. */
@@ -116,6 +153,7 @@ struct cuda_fast {
   fast_view view;
   fast_empties empties;
   fast_tiles tiles;
+  fast_groups groups;
   fast_halves halves;
   fast_transposed transposed;
   unsigned *extent_keys;
@@ -132,6 +170,9 @@ struct cuda_fast {
 };
 
 extern const fast_method fast_short_method, fast_long_method, fast_sparse_method;
+extern const fast_method fast_group_method;
+/* Whether the card can run that method on these dense rows, and the options or their shape ask. */
+bool fast_takes_groups(const cuda_fast *self);
 
 /* `pointer` is the address of a pointer. */
 void fast_take(fast_memory *memory, void *pointer, int64_t count, int64_t size);
@@ -153,8 +194,10 @@ void fast_scale_nodes(cuda_fast *self);
 bool fast_survey(cuda_fast *self, som_error *error);
 
 /* Bring the sums up to date: from nothing, or by the rows whose BMU is not their last. */
-void fast_sum_sorted(cuda_fast *self);
-void fast_sum_changes(cuda_fast *self);
+void fast_sum_sorted(cuda_fast *self, const fast_sorting *sorting);
+void fast_sum_changes(cuda_fast *self, const int32_t *last_bmus);
+/* All but `slot_nodes`. */
+void fast_lay_out_sorting(const fast_view *view, fast_sorting *sorting, fast_memory *memory);
 
 void fast_lay_out_smoothing(cuda_fast *self, fast_memory *memory);
 void fast_smooth(cuda_fast *self, const double *sums, som_neighbourhood around);

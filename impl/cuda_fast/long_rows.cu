@@ -195,7 +195,7 @@ void accumulate(cuda_fast *self, const som_step *step) {
   std::swap(self->view.bmus, self->halves.last_bmus);
   self->cuda.bmus = self->view.bmus;
   (self->view.skips_gaps ? search<true> : search<false>)(self, step);
-  fast_sum_changes(self);
+  fast_sum_changes(self, self->halves.last_bmus);
 }
 
 } // namespace

@@ -4,13 +4,12 @@
  * decided on the spot in float32. Rows come sorted by their last BMU, so a warp's rows want the
  * same few tiles. It looks at those BMUs' tiles first, and then only at tiles whose ball reaches a
  * row. */
+#include "impl/cuda_fast/sorting.cuh"
 #include "impl/cuda_fast/tiles.cuh"
 
 namespace {
 
 constexpr int SEARCH_THREADS = 128, LEAST_TILES_TO_PRUNE = 8;
-/* Covers the roundings in a ball's radius and in the test itself. */
-constexpr float BALL_MARGIN = 1.0001F;
 
 /* One lane's view of one row. `upper` is at least the winner's score, and is the same in the row's
  * four lanes. `slot` is the best of this lane's nodes so far, whose score is at least `lower`. */
@@ -116,7 +115,7 @@ template <int STEPS, int BANDS, bool GAPS> struct warp_search {
   }
 
   __device__ som_key exact_key(const contest &own, int slot, float distance) const {
-    int node = tiles.slot_nodes[slot];
+    int node = tiles.sorting.slot_nodes[slot];
     if (distance < 0)
       with_alignment(view.dims, [&](auto aligned) {
         distance =
@@ -237,22 +236,15 @@ __global__ void __launch_bounds__(SEARCH_THREADS, (STEPS * BANDS > 4 ? 3 : 4) - 
   if (first >= view.rows)
     return;
   int position = (int)min(first + lane_index() % WARP_ROWS, (int64_t)view.rows - 1);
-  int2 last = sorted ? tiles.placed[position] : make_int2(position, 0);
+  int2 last = sorted ? tiles.sorting.placed[position] : make_int2(position, 0);
   warp_search<STEPS, BANDS, GAPS> warp = {view, tiles, {}, {}, {}, {}};
   with_alignment(view.dims, [&](auto aligned) { warp.load(aligned, last.x); });
   warp.run(prunes ? last.y / TILE : -1);
   int slot = warp.finish();
-
-  /* One lane counts all of the warp's rows that chose the same slot. */
   bool real = lane_index() < WARP_ROWS && first + lane_index() < view.rows;
-  unsigned same = __match_any_sync(ALL_LANES, real ? slot : -1);
-  int earlier = __popc(same & ((1U << lane_index()) - 1));
-  int rank = real && earlier == 0 ? atomicAdd(tiles.counts + slot, __popc(same)) : 0;
-  rank = __shfl_sync(ALL_LANES, rank, __ffs((int)same) - 1) + earlier;
-  if (real) {
-    tiles.found[position] = make_int4(last.x, slot, rank, 0);
-    view.bmus[last.x] = tiles.slot_nodes[slot];
-  }
+  rank_row(tiles.sorting, position, last.x, slot, real);
+  if (real)
+    view.bmus[last.x] = tiles.sorting.slot_nodes[slot];
 }
 
 template <int STEPS, int BANDS> void start(cuda_fast *self) {

@@ -28,12 +28,6 @@ __device__ float column_sum(float value) {
   return value;
 }
 
-__device__ float warp_most(float value) {
-  for (int lanes = 1; lanes < WARP; lanes *= 2)
-    value = fmaxf(value, __shfl_xor_sync(ALL_LANES, value, lanes));
-  return value;
-}
-
 __device__ float squares(float4 values) {
   float4 sums = make_float4(0, 0, 0, 0);
   add_squares(sums, values);
@@ -52,8 +46,8 @@ __global__ void __launch_bounds__(PACK_THREADS, 1) pack(fast_view view, fast_til
   const float *nodes[EIGHTS];
 #pragma unroll
   for (int eight = 0; eight < EIGHTS; eight++)
-    nodes[eight] =
-        view.codebook + (int64_t)tiles.slot_nodes[tile * TILE + eight * 8 + group] * view.dims;
+    nodes[eight] = view.codebook +
+                   (int64_t)tiles.sorting.slot_nodes[tile * TILE + eight * 8 + group] * view.dims;
   float lengths[EIGHTS] = {}, spreads[EIGHTS] = {}, centre_length = 0;
   for (int step = 0; step < tiles.steps; step++) {
     float4 weights[EIGHTS], centre = make_float4(0, 0, 0, 0);
@@ -102,13 +96,17 @@ __global__ void __launch_bounds__(PACK_THREADS, 1) pack(fast_view view, fast_til
       fits ? centre_length * slack - 2 * floor * floor * (1 - slack) - errors.squares : 0;
 }
 
+bool takes_points(const cuda_fast *self) {
+  return self->view.dims <= POINT_COLUMNS && self->search != SOM_SEARCH_FULL;
+}
+
 void lay_out(cuda_fast *self, fast_memory *memory) {
-  fast_tiles &tiles = self->tiles;
+  fast_tiles &tiles = self->tiles = {};
   tiles.steps = (int32_t)parts(self->view.dims, STEP_COLUMNS);
   tiles.steps += tiles.steps > 4 ? tiles.steps % 2 : 0; /* the search comes in six widths */
   tiles.tiles = (int32_t)parts(self->view.nodes, TILE);
   int64_t ball_tiles = parts(tiles.tiles, TILE), slots = (int64_t)tiles.tiles * TILE;
-  take(memory, tiles.slot_nodes, slots);
+  take(memory, tiles.sorting.slot_nodes, slots);
   int64_t fragments = (tiles.tiles + ball_tiles) * EIGHTS * tiles.steps * WARP;
   take(memory, tiles.fragments, fragments);
   if (self->view.skips_gaps)
@@ -116,11 +114,9 @@ void lay_out(cuda_fast *self, fast_memory *memory) {
   take(memory, tiles.biases, (tiles.tiles + ball_tiles) * TILE);
   take(memory, tiles.sizes, tiles.tiles);
   take(memory, tiles.radii, ball_tiles * TILE);
-  take(memory, tiles.found, self->view.rows);
-  take(memory, tiles.placed, self->view.rows);
-  take(memory, tiles.counts, slots);
-  take(memory, tiles.starts, slots);
-  take(memory, tiles.cursor, 1);
+  if (takes_points(self))
+    take(memory, tiles.points, slots + tiles.tiles);
+  fast_lay_out_sorting(&self->view, &tiles.sorting, memory);
 }
 
 bool prepare(cuda_fast *self, som_error *error) {
@@ -128,19 +124,23 @@ bool prepare(cuda_fast *self, som_error *error) {
   if (!order)
     return false;
   som_fast_curve(self->view.grid, order);
-  bool ok = fast_copy(self, self->tiles.slot_nodes, order,
+  bool ok = fast_copy(self, self->tiles.sorting.slot_nodes, order,
                       self->view.nodes * (int64_t)sizeof *order, error);
   free(order);
   return ok;
 }
 
 void accumulate(cuda_fast *self, const som_step *step) {
-  launch(self, self->view.skips_gaps ? pack<true> : pack<false>,
-         {(unsigned)parts((int64_t)self->tiles.tiles * WARP, PACK_THREADS), PACK_THREADS},
-         self->view, self->tiles);
-  fast_search_tiles(self);
+  if (self->tiles.points) {
+    fast_search_points(self);
+  } else {
+    launch(self, self->view.skips_gaps ? pack<true> : pack<false>,
+           {(unsigned)parts((int64_t)self->tiles.tiles * WARP, PACK_THREADS), PACK_THREADS},
+           self->view, self->tiles);
+    fast_search_tiles(self);
+  }
   som_cuda_mark(&self->cuda, step, SOM_PHASE_BMU);
-  fast_sum_sorted(self);
+  fast_sum_sorted(self, &self->tiles.sorting);
 }
 
 } // namespace

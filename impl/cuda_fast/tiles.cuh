@@ -8,6 +8,9 @@
 
 /* A tile is EIGHTS fragments of eight nodes for each step of 16 columns. */
 constexpr int TILE = 32, EIGHTS = TILE / 8, STEP_COLUMNS = 16, LANE_NODES = 2 * EIGHTS;
+/* Covers the roundings in a ball's radius and in the test itself. */
+constexpr float BALL_MARGIN = 1.0001F;
+constexpr int POINT_COLUMNS = 2;
 
 /* With X and M the lengths of a centred row and node, a score |m|^2 - 2 x.m stands for the deciding
  * distance less |x|^2 within product (2XM + M^2) + rounding (X + M)^2. Both lengths are taken
@@ -43,5 +46,12 @@ __device__ inline int scored_node(int index) {
 }
 
 void fast_search_tiles(cuda_fast *self);
+/* For rows of at most POINT_COLUMNS. It needs no fragments. */
+void fast_search_points(cuda_fast *self);
+void fast_pack_points(cuda_fast *self, bool scales);
+
+inline bool fast_packs_when_scaling(const cuda_fast *self) {
+  return self->view.cosine && self->searched && self->tiles.points;
+}
 
 #endif

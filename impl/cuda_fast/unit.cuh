@@ -27,15 +27,30 @@ template <int TEAM> __device__ double squared_length(const float *values, int64_
   return team_sum<TEAM>(sum);
 }
 
+/* How a node of this squared length is scaled. One of zeros gets equal weights. */
+struct unit_scaling {
+  double squared, factor;
+
+  __device__ unit_scaling(double length_squared, int dims)
+      : squared(length_squared), factor(1 / sqrt(squared > 0 ? squared : (double)dims)) {}
+
+  __device__ bool is_needed() const {
+    return fabs(squared - 1) > SOM_UNIT_TOLERANCE;
+  }
+
+  __device__ float of(float weight) const {
+    return (float)(squared > 0 ? weight * factor : factor);
+  }
+};
+
 /* A team that has no node passes 0 for `dims`. */
 template <int TEAM> __device__ void scale_node(float *weights, int dims) {
-  double squared = squared_length<TEAM>(weights, dims);
-  if (fabs(squared - 1) <= SOM_UNIT_TOLERANCE)
+  unit_scaling scaling(squared_length<TEAM>(weights, dims), dims);
+  if (!scaling.is_needed())
     return;
-  double factor = 1 / sqrt(squared > 0 ? squared : (double)dims);
 #pragma unroll 4
   for (int column = (int)threadIdx.x % TEAM; column < dims; column += TEAM)
-    weights[column] = (float)(squared > 0 ? weights[column] * factor : factor);
+    weights[column] = scaling.of(weights[column]);
 }
 
 #endif

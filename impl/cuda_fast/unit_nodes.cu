@@ -1,4 +1,5 @@
 /* By the cosine metric, the nodes return to unit length whenever they have changed. */
+#include "impl/cuda_fast/tiles.cuh"
 #include "impl/cuda_fast/unit.cuh"
 
 namespace {
@@ -14,7 +15,9 @@ template <int TEAM> __global__ void scale_nodes(fast_view view) {
 
 void fast_scale_nodes(cuda_fast *self) {
   const fast_view &view = self->view;
-  if (view.cosine)
+  if (fast_packs_when_scaling(self))
+    fast_pack_points(self, true);
+  else if (view.cosine)
     with_team(view.dims, [&](auto team) {
       launch(self, scale_nodes<team()>, {blocks_for((int64_t)view.nodes * team()), THREADS}, view);
     });
