@@ -181,13 +181,20 @@ template <bool GAPS, typename Aligned>
 __device__ float short_distance(Aligned aligned, const float *row, const float *node, int dims,
                                 float scale) {
   float sums[QUAD] = {};
+  auto add = [&](int first, int part) {
+    chain_squares(sums[part], without_gaps<GAPS>(load_difference(aligned, row, node,
+                                                                 first + 4 * part, dims, scale)));
+  };
+  int first = 0;
 #pragma unroll 1
-  for (int first = 0; first < dims; first += 4 * QUAD)
+  for (; first + 4 * QUAD <= dims; first += 4 * QUAD)
 #pragma unroll
     for (int part = 0; part < QUAD; part++)
-      if (int column = first + 4 * part; column < dims)
-        chain_squares(sums[part],
-                      without_gaps<GAPS>(load_difference(aligned, row, node, column, dims, scale)));
+      add(first, part);
+#pragma unroll
+  for (int part = 0; part < QUAD; part++)
+    if (first + 4 * part < dims)
+      add(first, part);
   return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
