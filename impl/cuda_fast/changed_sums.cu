@@ -5,15 +5,16 @@
 
 namespace {
 
-constexpr int ROWS_A_THREAD = 8, BLOCK_ROWS = ROWS_A_THREAD * THREADS, COLUMNS = 4, TOGETHER = 4;
+constexpr int ROWS_A_THREAD = 8, MOST_BLOCK_ROWS = ROWS_A_THREAD * THREADS, COLUMNS = 4,
+              TOGETHER = 4;
 constexpr int MOST_SPAN = THREADS / COLUMNS;
 constexpr int64_t BLOCKS_TO_FILL = 4; /* on each multiprocessor */
 
 struct changes {
   int count;
-  int starts[THREADS];           /* nodes share these buckets */
-  int nodes[2 * BLOCK_ROWS];     /* complemented where the row leaves */
-  uint16_t rows[2 * BLOCK_ROWS]; /* within the block */
+  int starts[THREADS];                /* nodes share these buckets */
+  int nodes[2 * MOST_BLOCK_ROWS];     /* complemented where the row leaves */
+  uint16_t rows[2 * MOST_BLOCK_ROWS]; /* within the block */
 };
 
 __device__ void collect(changes &list, const int32_t *bmus, const int32_t *last_bmus, int rows) {
@@ -118,7 +119,7 @@ __global__ void __launch_bounds__(THREADS, 4)
 void fast_sum_changes(cuda_fast *self, const int32_t *last_bmus) {
   const fast_view &view = self->view;
   int64_t threads = parts(view.width, COLUMNS);
-  int span = (int)parts(threads, parts(threads, MOST_SPAN)), block_rows = BLOCK_ROWS;
+  int span = (int)parts(threads, parts(threads, MOST_SPAN)), block_rows = MOST_BLOCK_ROWS;
   auto blocks = [&] { return parts(view.rows, block_rows) * parts(threads, span); };
   while (block_rows > THREADS && blocks() < BLOCKS_TO_FILL * self->cuda.multiprocessors)
     block_rows /= 2;

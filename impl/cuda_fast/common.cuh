@@ -17,7 +17,12 @@
  * error, as a share of the sum of its terms' magnitudes, if they keep just float32's 24 bits. */
 constexpr float TENSOR_STEP_ERROR = 0x1p-19F;
 constexpr float LARGEST_HALF = 65504;
-constexpr int QUAD = 4, LEAST_COLUMNS_FOR_A_BLOCK = 8 * THREADS;
+/* A node whose squared length overflows may still win: on the columns that a row has, or in a tie.
+ * This size gives it bounds that rule out neither it nor any other. */
+constexpr float LARGEST_LENGTH = 0x1p100F, BOUNDLESS = 0x1p60F;
+/* A node counts in a bound by its length, or by its rounding error over this if that is more. */
+constexpr float NODE_ROUNDING = 0x1p-12F;
+constexpr int QUAD = 4, STEP_COLUMNS = 16, LEAST_COLUMNS_FOR_A_BLOCK = 8 * THREADS;
 
 /* A row's gaps are zeros in the product x.m. A second product, of GAP_MARK at each gap and the
  * node's squares times SQUARE_SCALE, adds half of each missing m^2 to it. The score |m|^2 - 2 x.m
@@ -114,11 +119,11 @@ __device__ inline float4 load_four(std::false_type, const float *row, int column
 /* The scaled difference of two such loads, with zeros past the end. */
 template <typename Aligned>
 __device__ float4 difference(Aligned, float4 a, float4 b, int column, int dims, float scale) {
-  auto factor = [&](int offset) {
-    return column + (Aligned::value ? 0 : offset) < dims ? scale : 0;
+  auto scaled = [&](int offset, float apart) {
+    return column + (Aligned::value ? 0 : offset) < dims ? apart * scale : 0;
   };
-  return make_float4((a.x - b.x) * factor(0), (a.y - b.y) * factor(1), (a.z - b.z) * factor(2),
-                     (a.w - b.w) * factor(3));
+  return make_float4(scaled(0, a.x - b.x), scaled(1, a.y - b.y), scaled(2, a.z - b.z),
+                     scaled(3, a.w - b.w));
 }
 
 template <typename Aligned>

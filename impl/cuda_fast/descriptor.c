@@ -7,7 +7,7 @@ static const som_option_spec options[] = {
     {"overlap", SOM_OPTION_FLAG, "true",
      .help = "On Hopper and later, start each kernel while the one before it ends."},
     {"groups", SOM_OPTION_CHOICE, "auto",
-     .help = "Forbid or force Hopper's search by groups of nodes; `auto` goes by the shape.",
+     .help = "On Hopper, forbid or force the search by groups of nodes; `auto` goes by the shape.",
      .choices = "auto|never|always"},
     SOM_PARTITION_OPTION,
     {0}};

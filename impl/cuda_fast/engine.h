@@ -74,7 +74,7 @@ typedef struct {
 
 typedef struct {
   int32_t *slot_nodes, *node_slots;
-} fast_places;
+} fast_slots;
 
 /* Many dense rows on Hopper (groups.cuh). A row's position is its place in the float16 copy. */
 typedef struct {
@@ -87,9 +87,9 @@ typedef struct {
   bool prunes;
   fast_sorting sorting;
   int32_t *node_slots; /* of this search, as `sorting.slot_nodes` is */
-  fast_places by_curve;
-  int32_t *likeness; /* room to place the nodes of the first search otherwise, or NULL */
-  int32_t *last_bmus;
+  fast_slots by_curve;
+  int32_t *likeness;   /* room to place the nodes of the first search otherwise, or NULL */
+  int32_t *last_bmus;  /* or NULL, and then the sums are made from sorted rows */
   int32_t *order;      /* the row at each position, if the method prunes */
   uint4 *rows, *nodes; /* the panels of nodes, and then those of the anchors */
   float2 *row_sizes;   /* the squared length and the rounding error */

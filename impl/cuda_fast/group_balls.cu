@@ -1,7 +1,7 @@
-/* The pruning of the groups. Each is a ball around its anchor, and an anchor is a node. So one
- * product with the anchors gives each row both an upper bound u on the distance to its BMU, and the
- * groups that it can be in: those with |x - c| <= u + r. Rows are sorted by an earlier BMU, so a
- * block's rows want much the same panels. */
+/* The pruning of the groups. An anchor is a node, so one product with the anchors gives each row an
+ * upper bound u on the distance to its BMU. That BMU can be in a panel only if |x - c| <= u + r,
+ * where c is the panel's nearest anchor and r its longest offset. Rows are sorted by an earlier
+ * BMU, so a block's rows want much the same panels. */
 #include "impl/cuda_fast/panel_stream.cuh"
 
 namespace {

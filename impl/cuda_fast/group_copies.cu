@@ -6,9 +6,6 @@ namespace {
 constexpr int COPYING_BLOCKS = 4;
 /* Covers the squares that underflow when a rounding error is measured. */
 constexpr float LEAST_LOSS = 0x1p-50F;
-/* A node whose squared length overflows may still win, on the columns that a row has. This size
- * gives its group bounds that rule out neither it nor any other. */
-constexpr float LARGEST_LENGTH = 0x1p100F, BOUNDLESS = 0x1p60F;
 
 __device__ uint4 join(uint2 first, uint2 second) {
   return make_uint4(first.x, first.y, second.x, second.y);
@@ -110,7 +107,7 @@ template <bool GAPS> struct node_copier {
       error += team_sum<TEAM>(lost + summing * (term_sizes + lost));
     }
     if (squared < LARGEST_LENGTH && fabsf(bias) < LARGEST_LENGTH && error < LARGEST_LENGTH)
-      return {bias, fmaxf(length, loss / SIZE_ROUNDING), length, 1.01F * error};
+      return {bias, fmaxf(length, loss / NODE_ROUNDING), length, 1.01F * error};
     return {0, BOUNDLESS, INFINITY, 0};
   }
 };

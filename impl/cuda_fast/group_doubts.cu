@@ -5,7 +5,6 @@
 namespace {
 
 constexpr int DECIDING_THREADS = 128, BLOCKS_TO_FILL = 64, LEAST_COLUMNS_FOR_A_WARP = 512;
-constexpr int RESTING_EPOCHS = 3;
 
 /* blockIdx.y is the list. A team takes as few doubts at once as keeps every team at work. A doubt
  * may have been listed before its row's limit fell below it. */
@@ -42,12 +41,14 @@ template <int NODES> __device__ void clear_figures(const fast_groups &groups, in
     facts.groups[index % PLACES] = {};
 }
 
-/* The first pruned search does not count, as its rows were sorted on a map without order. */
+/* The first pruned search does not count, as its rows were sorted on a map without order. A rest
+ * ends with a search that sorts them afresh. */
 __device__ void judge_survival(const fast_groups &groups, unsigned long long most_products) {
   fast_survival &survival = *groups.survival;
-  survival.rests = survival.rests > 0                                         ? survival.rests - 1
-                   : groups.searches > 1 && survival.products > most_products ? RESTING_EPOCHS
-                                                                              : 0;
+  survival.rests = survival.rests > 0 ? survival.rests - 1
+                   : groups.searches > 1 && survival.products > most_products
+                       ? searches_before_sorting(groups)
+                       : 0;
   survival.products = 0;
 }
 

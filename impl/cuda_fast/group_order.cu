@@ -92,15 +92,15 @@ __global__ void __launch_bounds__(PART_THREADS) sort_parts(fast_view view, halvi
 }
 
 /* A group's middle node becomes its anchor. */
-__global__ void place_sorted(fast_view view, const int32_t *sorted, fast_places places) {
+__global__ void place_sorted(fast_view view, const int32_t *sorted, fast_slots slots) {
   follow_previous_kernel();
   if (thread_index() >= view.nodes)
     return;
   int slot = (int)thread_index(), member = slot % MEMBERS, first = slot - member;
   int middle = min(MEMBERS, view.nodes - first) / 2;
   int node = sorted[first + (member == 0 ? middle : member == middle ? 0 : member)];
-  places.slot_nodes[slot] = node;
-  places.node_slots[node] = slot;
+  slots.slot_nodes[slot] = node;
+  slots.node_slots[node] = slot;
 }
 
 } // namespace
@@ -109,7 +109,7 @@ void fast_lay_out_likeness(const fast_view &view, fast_groups &groups, fast_memo
   take(memory, groups.likeness, 2 * parts(view.nodes, MEMBERS) + 5 * (int64_t)view.nodes);
 }
 
-fast_places fast_place_by_likeness(cuda_fast *self) {
+fast_slots fast_place_by_likeness(cuda_fast *self) {
   const fast_view &view = self->view;
   int64_t nodes = view.nodes;
   int32_t *room = self->groups.likeness + 2 * parts(nodes, MEMBERS), *spare = room + nodes;
@@ -127,7 +127,7 @@ fast_places fast_place_by_likeness(cuda_fast *self) {
     level.nodes = level.sorted;
     std::swap(level.sorted, spare);
   }
-  fast_places places = {room + 3 * nodes, room + 4 * nodes};
-  launch(self, place_sorted, {blocks_for(nodes), THREADS}, view, level.nodes, places);
-  return places;
+  fast_slots slots = {room + 3 * nodes, room + 4 * nodes};
+  launch(self, place_sorted, {blocks_for(nodes), THREADS}, view, level.nodes, slots);
+  return slots;
 }

@@ -46,15 +46,15 @@ template <int NODES> struct screen_judge {
   }
 
   /* What the warp's list has no room for is decided here. */
-  __device__ void list_doubts(int block, bool upper, bool lower) {
-    if (!__any_sync(ALL_LANES, upper || lower))
+  __device__ void list_doubts(int block, bool of_first_row, bool of_second_row) {
+    if (!__any_sync(ALL_LANES, of_first_row || of_second_row))
       return;
 #pragma unroll 1
     for (int row = 0; row < 2; row++) {
       fast_doubt doubt = {row ? rows[1].members : rows[0].members,
                           block * BLOCK_ROWS + place_in_block(row),
                           row ? rows[1].group : rows[0].group, row ? rows[1].lower : rows[0].lower};
-      bool has_one = (row ? lower : upper) && doubt.position < view.rows;
+      bool has_one = (row ? of_second_row : of_first_row) && doubt.position < view.rows;
       unsigned lanes = __ballot_sync(ALL_LANES, has_one);
       int place = doubt_count + __popc(lanes & ((1U << lane_index()) - 1));
       bool fits = place < groups.list_length;

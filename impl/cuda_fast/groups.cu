@@ -15,7 +15,7 @@ namespace {
 constexpr int HOPPER = 90, LEAST_PANELS_TO_PRUNE = 8, MOST_SPLITS = WARP;
 /* On a map of up to so many nodes, only the rows that moved touch the sums. */
 constexpr int MOST_NODES_FOR_CHANGES = 128;
-constexpr int LEAST_PANELS_TO_SORT_ALWAYS = 32, SORTING_PERIOD = 4;
+constexpr int LEAST_PANELS_TO_SORT_ALWAYS = 32;
 /* Of a block of rows and a panel: a first search that is long enough to repay placing its nodes. */
 constexpr int64_t LEAST_PAIRS_TO_PLACE = 1 << 15;
 constexpr int64_t LEAST_COLUMNS = 5, LEAST_WEIGHTS = 1 << 15, LEAST_VALUES = 1 << 23;
@@ -135,7 +135,7 @@ bool prepare(cuda_fast *self, som_error *error) {
  * takes longer after the first epochs. */
 bool sorts_now(const fast_groups &groups) {
   return groups.panels >= LEAST_PANELS_TO_SORT_ALWAYS || groups.searches < SORTING_PERIOD ||
-         groups.searches % SORTING_PERIOD == 2;
+         groups.searches % SORTING_PERIOD == FIRST_PERIOD;
 }
 
 void accumulate(cuda_fast *self, const som_step *step) {
@@ -144,9 +144,9 @@ void accumulate(cuda_fast *self, const som_step *step) {
     std::swap(self->view.bmus, groups.last_bmus);
     self->cuda.bmus = self->view.bmus;
   }
-  fast_places places =
+  fast_slots slots =
       groups.likeness && groups.searches == 0 ? fast_place_by_likeness(self) : groups.by_curve;
-  groups.sorting.slot_nodes = places.slot_nodes, groups.node_slots = places.node_slots;
+  groups.sorting.slot_nodes = slots.slot_nodes, groups.node_slots = slots.node_slots;
   fast_copy_groups(self);
   if (groups.prunes && groups.searches > 0) {
     if (sorts_now(groups))

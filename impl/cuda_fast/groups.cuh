@@ -1,8 +1,9 @@
 /* Many dense rows on Hopper: one float16 product at the full rate of its tensor cores.
  *
  * Neighbours on a smooth map are nearly equal, so float16 cannot tell their scores apart. A group
- * is a run of 64 or 32 nodes along the grid's curve. Its first, the anchor c, is stored as it is,
- * and each other node m as its offset d = m - c. A score |m|^2 - 2 x.m is then
+ * is 64 or 32 nodes that are alike: a run along the grid's curve, or in a first search one that
+ * group_order.cu finds. Its first, the anchor c, is stored as it is, and each other node m as its
+ * offset d = m - c. A score |m|^2 - 2 x.m is then
  *
  *   (|c|^2 - 2 x.c) + (d.(2c + d) - 2 x.d)
  *
@@ -19,13 +20,12 @@
 
 #include "impl/cuda_fast/common.cuh"
 
-constexpr int BLOCK_ROWS = 128, WIDE_PANEL = 256, NARROW_PANEL = 128, STEP_COLUMNS = 16;
+constexpr int BLOCK_ROWS = 128, WIDE_PANEL = 256, NARROW_PANEL = 128;
 /* The warps of a block that take products. Each has a list of doubts. */
 constexpr int SCREEN_WARPS = BLOCK_ROWS / 16;
 
-/* An anchor's or an offset's size is its length, or its rounding error over this if that is more.
- */
-constexpr float SIZE_ROUNDING = 0x1p-12F;
+/* The rows are sorted at least in every fourth search, counted from the third. */
+constexpr int SORTING_PERIOD = 4, FIRST_PERIOD = 2;
 
 /* An error is what a score can lose by its bias, for any row. The offsets' figures are the group's
  * largest. In a panel of anchors, the anchors' figures are the largest of a lane's. */
@@ -59,6 +59,11 @@ struct fast_survival {
   int rests;
 };
 
+/* The searches after this one until the next that sorts the rows on any map. */
+__host__ __device__ inline int searches_before_sorting(const fast_groups &groups) {
+  return SORTING_PERIOD - 1 - (groups.searches + SORTING_PERIOD - FIRST_PERIOD) % SORTING_PERIOD;
+}
+
 /* What float32 can lose in a deciding distance and a score together, as a share of the squared sum
  * of the row's, the anchor's and the offset's sizes. Each is a sum of dims / 4 terms on short rows
  * and dims / 128 on long ones, with fewer than 20 further roundings of 2^-24. */
@@ -73,7 +78,7 @@ struct row_errors {
   row_errors() = default;
   __device__ row_errors(float2 sizes, int steps)
       : size(sqrtf(sizes.x) + sizes.y),
-        slope(2.02F * (sizes.y + (SIZE_ROUNDING + (float)(steps + 1) * TENSOR_STEP_ERROR) * size)) {
+        slope(2.02F * (sizes.y + (NODE_ROUNDING + (float)(steps + 1) * TENSOR_STEP_ERROR) * size)) {
   }
 };
 
@@ -119,7 +124,7 @@ __device__ inline int row_at(const fast_groups &groups, int64_t position) {
 }
 
 void fast_lay_out_likeness(const fast_view &view, fast_groups &groups, fast_memory *memory);
-fast_places fast_place_by_likeness(cuda_fast *self);
+fast_slots fast_place_by_likeness(cuda_fast *self);
 
 /* With `sorted`, the rows take the order of their last BMUs, unless pruning rests. */
 void fast_copy_group_rows(cuda_fast *self, bool sorted);

@@ -8,10 +8,6 @@ namespace {
 
 constexpr int RIVALS = 4, DECIDING_BLOCKS = 3;
 
-/* A node whose squared length overflows may still win, on the columns that a row has. These sizes
- * give it bounds that rule out neither it nor any other. */
-constexpr float LARGEST_LENGTH = 0x1p100F, BOUNDLESS = 0x1p60F;
-
 /* A row's sizes are its squared length and either its rounding error or, for a node, what it counts
  * for in the screen's bound. A node that only fills its panel can never win. */
 template <int TEAM, bool GAPS>
@@ -60,7 +56,7 @@ __global__ void __launch_bounds__(THREADS, 4)
   float length = team_sum<TEAM>(total(lengths)), loss = sqrtf(team_sum<TEAM>(total(losses)));
   if (member == 0)
     sizes[row] =
-        GAPS && length > LARGEST_LENGTH
+        !(length < LARGEST_LENGTH)
             ? make_float2(0, BOUNDLESS)
             : make_float2(length, nodes ? fmaxf(sqrtf(length) + loss, loss / NODE_ROUNDING) : loss);
 }

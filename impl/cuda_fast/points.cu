@@ -89,7 +89,8 @@ template <bool GAPS> struct point_search {
     }
   }
 
-  /* A bit for each of the 32 tiles from `first` on whose ball reaches one of the warp's rows. */
+  /* A bit for each of the 32 tiles from `first` on whose ball reaches one of the warp's rows. A
+   * difference that overflows rules nothing out. */
   __device__ unsigned reached(int first) const {
     const float2 *centres = tiles.points + (int64_t)tiles.tiles * TILE;
     unsigned bits = 0;
@@ -98,7 +99,8 @@ template <bool GAPS> struct point_search {
     for (int index = 0; index < WARP; index += QUAD) {
       int tile = min(first + index + lane_index() % QUAD, tiles.tiles - 1);
       float most = (reach + tiles.radii[tile]) * BALL_MARGIN;
-      bits |= distance_to(centres + tile) <= most * most ? 1U << (tile - first) : 0;
+      float distance = distance_to(centres + tile);
+      bits |= distance <= most * most || isinf(distance) ? 1U << (tile - first) : 0;
     }
     return warp_or(bits);
   }

@@ -1,4 +1,4 @@
-/* Dense rows: a counting sort by BMU, which the next search needs anyway, and then the sums.
+/* Dense rows: a counting sort by BMU, which also serves the next pruning, and then the sums.
  * Rows of one node lie together, so a thread adds many in a register for each atomic addition. */
 #include "impl/cuda_fast/sorting.cuh"
 

@@ -107,16 +107,16 @@ void lay_out(cuda_fast *self, fast_memory *memory) {
   tiles.tiles = (int32_t)parts(self->view.nodes, TILE);
   int64_t ball_tiles = parts(tiles.tiles, TILE), slots = (int64_t)tiles.tiles * TILE;
   take(memory, tiles.sorting.slot_nodes, slots);
+  fast_lay_out_sorting(&self->view, &tiles.sorting, memory);
+  take(memory, tiles.radii, ball_tiles * TILE);
+  if (takes_points(self))
+    return take(memory, tiles.points, slots + tiles.tiles);
   int64_t fragments = (tiles.tiles + ball_tiles) * EIGHTS * tiles.steps * WARP;
   take(memory, tiles.fragments, fragments);
   if (self->view.skips_gaps)
     take(memory, tiles.squares, fragments);
   take(memory, tiles.biases, (tiles.tiles + ball_tiles) * TILE);
   take(memory, tiles.sizes, tiles.tiles);
-  take(memory, tiles.radii, ball_tiles * TILE);
-  if (takes_points(self))
-    take(memory, tiles.points, slots + tiles.tiles);
-  fast_lay_out_sorting(&self->view, &tiles.sorting, memory);
 }
 
 bool prepare(cuda_fast *self, som_error *error) {

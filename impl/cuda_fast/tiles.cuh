@@ -7,7 +7,7 @@
 #include "impl/cuda_fast/common.cuh"
 
 /* A tile is EIGHTS fragments of eight nodes for each step of 16 columns. */
-constexpr int TILE = 32, EIGHTS = TILE / 8, STEP_COLUMNS = 16, LANE_NODES = 2 * EIGHTS;
+constexpr int TILE = 32, EIGHTS = TILE / 8, LANE_NODES = 2 * EIGHTS;
 /* Covers the roundings in a ball's radius and in the test itself. */
 constexpr float BALL_MARGIN = 1.0001F;
 constexpr int POINT_COLUMNS = 2;
@@ -51,7 +51,7 @@ void fast_search_points(cuda_fast *self);
 void fast_pack_points(cuda_fast *self, bool scales);
 
 inline bool fast_packs_when_scaling(const cuda_fast *self) {
-  return self->view.cosine && self->searched && self->tiles.points;
+  return self->view.cosine && self->searched && self->tiles.points && self->view.rows > 0;
 }
 
 #endif
