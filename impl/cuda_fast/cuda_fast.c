@@ -1,7 +1,8 @@
 /* The batch SOM as fast as a GPU allows (docs/fast.md). This file holds the hooks, and
- * chooses a method from the data's form and width. */
+ * chooses a method from the data's form and width. Online training has an engine of its own. */
 #include "impl/core/support.h"
 #include "impl/cuda_fast/engine.h"
+#include "impl/cuda_fast/online.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +21,8 @@ static bool suits_card(const som_cuda *cuda, som_error *error) {
 }
 
 static bool create(void **engine, const som_problem *problem, som_facts *facts, som_error *error) {
+  if (problem->config.algorithm == SOM_ONLINE)
+    return fast_online_create(engine, problem, facts, error) && suits_card(*engine, error);
   cuda_fast *self = *engine = som_allocate(1, sizeof *self, error);
   if (!self || !som_fast_open(problem, &self->search, error) ||
       !som_cuda_open(&self->cuda, problem, facts, error) || !suits_card(&self->cuda, error))
@@ -34,6 +37,10 @@ static bool create(void **engine, const som_problem *problem, som_facts *facts, 
 }
 
 static void destroy(void *engine) {
+  if (fast_is_online(engine)) {
+    fast_online_destroy(engine);
+    return;
+  }
   cuda_fast *self = engine;
   som_cuda_close(&self->cuda);
   if (self->host_sums)
@@ -66,6 +73,8 @@ static void lay_out(cuda_fast *self, bool sparse, fast_memory *memory) {
 }
 
 static bool upload(void *engine, const som_data *data, som_error *error) {
+  if (fast_is_online(engine))
+    return fast_online_upload(engine, data, error);
   cuda_fast *self = engine;
   const som_config *config = &self->cuda.problem.config;
   bool sparse = data->row_starts != NULL;
@@ -118,6 +127,8 @@ static bool choose_scales(cuda_fast *self, som_fast_scales *scales, som_error *e
 }
 
 static bool prepare(void *engine, som_error *error) {
+  if (fast_is_online(engine))
+    return fast_online_prepare(engine, error);
   cuda_fast *self = engine;
   fast_view *view = &self->view;
   const som_config *config = &self->cuda.problem.config;
@@ -138,7 +149,10 @@ static bool prepare(void *engine, som_error *error) {
   return ok && (!self->method->prepare || view->rows == 0 || self->method->prepare(self, error));
 }
 
-static bool flush(cuda_fast *self, som_error *error) {
+static bool flush(void *engine, som_error *error) {
+  if (fast_is_online(engine))
+    return fast_online_flush(engine, error);
+  cuda_fast *self = engine;
   if (!som_cuda_select(&self->cuda, error))
     return false;
   fast_run_queue(self);
@@ -209,7 +223,8 @@ static bool wait_for_card(void *engine, som_error *error) {
 static bool write_codebook(void *engine, const float *codebook, som_error *error) {
   if (!som_cuda_write_codebook(engine, codebook, error))
     return false;
-  fast_scale_nodes(engine);
+  if (!fast_is_online(engine))
+    fast_scale_nodes(engine);
   return true;
 }
 
@@ -218,7 +233,7 @@ static bool read_codebook(void *engine, float *codebook, som_error *error) {
 }
 
 static bool read_bmus(void *engine, int32_t *bmus, int64_t count, som_error *error) {
-  return flush(engine, error) && fast_list_bmus(engine, error) &&
+  return flush(engine, error) && (fast_is_online(engine) || fast_list_bmus(engine, error)) &&
          som_cuda_read_bmus(engine, bmus, count, error);
 }
 
@@ -237,4 +252,5 @@ const som_variant som_cuda_fast = {.device_count = som_cuda_device_count,
                                    .search = search,
                                    .accumulate = accumulate,
                                    .export_sums = export_sums,
-                                   .apply = apply};
+                                   .apply = apply,
+                                   .step = fast_online_step};

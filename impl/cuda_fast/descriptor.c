@@ -1,4 +1,5 @@
 #include "impl/cuda/options.h"
+#include "impl/cuda_fast/online_plan.h"
 #include "impl/fast/options.h"
 
 static const som_option_spec options[] = {
@@ -6,6 +7,9 @@ static const som_option_spec options[] = {
     SOM_SEARCH_OPTION,
     {"overlap", SOM_OPTION_FLAG, "true",
      .help = "On Hopper and later, start each kernel while the one before it ends."},
+    {"online_kernel", SOM_OPTION_CHOICE,
+     .help = "Forces one way of online training in `cuda-fast`; by default it goes by the shape.",
+     .choices = ONLINE_KERNEL_NAMES},
     SOM_PARTITION_OPTION,
     {0}};
 
@@ -14,8 +18,9 @@ const som_descriptor som_cuda_fast_descriptor = {
     .about = "tensor cores and exact pruning on one GPU",
     .worker = "cuda",
     .options = options,
-    .algorithms = SOM_HAS(SOM_BATCH),
+    .algorithms = SOM_HAS(SOM_BATCH) | SOM_HAS(SOM_ONLINE),
     .metrics = SOM_HAS(SOM_EUCLIDEAN) | SOM_HAS(SOM_COSINE),
+    .online_metrics = SOM_HAS(SOM_MANHATTAN),
     .ignores_missing = true,
     .on_gpu = true,
     .takes_sparse = true,
@@ -23,8 +28,13 @@ const som_descriptor som_cuda_fast_descriptor = {
     .distances = SOM_BY_CENTRED_PRODUCTS,
     .any_magnitude = true,
     .adaptive = true,
-    .tested_with = "|search=pruned overlap=false|partition=2",
+    .tested_with =
+        "|search=pruned overlap=false|partition=2|"
+        "algorithm=online online_kernel=block|algorithm=online "
+        "online_kernel=cluster|algorithm=online online_kernel=grid|"
+        "algorithm=online online_kernel=shared|algorithm=online online_kernel=global|"
+        "algorithm=online online_kernel=general|algorithm=online online_kernel=grid partition=2",
     .tested_under = "mpi ranks=1 gpus_per_rank=3|mpi ranks=2|"
                     "mpi ranks=1 gpus_per_rank=2 partition=16 share=false|mapreduce ranks=1",
-    .same_bytes_as = "search=full overlap=true",
+    .same_bytes_as = "search=full overlap=true online_kernel=auto",
 };

@@ -1,0 +1,101 @@
+#include "impl/cuda_fast/online_plan.h"
+
+#include "impl/core/support.h"
+
+/* A scheduler's time for one warp and stimulus: to weigh a node and compare it, and for each chunk.
+ * And the time in which blocks agree on a BMU. All are from an H100. */
+enum { SCHEDULERS = 4, CYCLES_A_NODE = 150, CYCLES_A_CHUNK = 25 };
+static const int EXCHANGE_CYCLES[] = {
+    [ONLINE_ONE_BLOCK] = 0, [ONLINE_ONE_CLUSTER] = 450, [ONLINE_WHOLE_GRID] = 1900};
+enum { FEWEST_THREADS = 256, WINDOW_BYTES = 16 << 10 };
+
+static int64_t chunks_for(const online_needs *needs, int64_t team) {
+  return som_divide_up(needs->dims, ONLINE_CHUNK_COLUMNS * team);
+}
+
+static int32_t choose_team(const online_needs *needs) {
+  int32_t team = 1;
+  while (team < ONLINE_MOST_THREADS && chunks_for(needs, team) > ONLINE_MOST_CHUNKS)
+    team *= 2;
+  while (team < ONLINE_WARP && chunks_for(needs, team) > 1 &&
+         2 * needs->nodes * team <= FEWEST_THREADS)
+    team *= 2;
+  return team;
+}
+
+static void spread_nodes(const online_needs *needs, int64_t blocks, online_plan *plan) {
+  int64_t rounds = som_divide_up(needs->nodes, blocks * (ONLINE_MOST_THREADS / plan->team));
+  int64_t teams = som_divide_up(needs->nodes, blocks * rounds);
+  plan->rounds = (int32_t)rounds;
+  plan->threads = (int32_t)som_round_up(teams * plan->team, ONLINE_WARP);
+  plan->blocks = (int32_t)som_divide_up(needs->nodes, rounds * (plan->threads / plan->team));
+}
+
+static int64_t most_blocks(const online_needs *needs, online_span span) {
+  switch (span) {
+  case ONLINE_ONE_BLOCK:
+    return 1;
+  case ONLINE_ONE_CLUSTER:
+    return needs->cluster_blocks;
+  case ONLINE_WHOLE_GRID:
+    break;
+  }
+  return som_min(needs->multiprocessors, ONLINE_MOST_BLOCKS);
+}
+
+static online_plan spread_over(const online_needs *needs, online_plan plan, online_span span,
+                               int64_t fewest_threads) {
+  int64_t useful = som_divide_up(needs->nodes * plan.team, fewest_threads);
+  spread_nodes(needs, som_min(most_blocks(needs, span), useful), &plan);
+  plan.span = plan.blocks > 1 ? span : ONLINE_ONE_BLOCK;
+  return plan;
+}
+
+static int64_t cycles_a_step(const online_needs *needs, online_plan plan) {
+  int64_t warps = plan.rounds * som_divide_up(plan.threads, SCHEDULERS * ONLINE_WARP);
+  return EXCHANGE_CYCLES[plan.span] +
+         warps * needs->stimuli * (CYCLES_A_NODE + CYCLES_A_CHUNK * (int64_t)plan.chunks);
+}
+
+static online_plan choose_span(const online_needs *needs, online_plan plan) {
+  if (needs->forced == ONLINE_CLUSTER || needs->forced == ONLINE_GRID)
+    return spread_over(needs, plan,
+                       needs->forced == ONLINE_GRID ? ONLINE_WHOLE_GRID : ONLINE_ONE_CLUSTER,
+                       ONLINE_WARP);
+  online_plan best = spread_over(needs, plan, ONLINE_ONE_BLOCK, FEWEST_THREADS);
+  for (online_span span = ONLINE_ONE_CLUSTER;
+       needs->forced != ONLINE_BLOCK && span <= ONLINE_WHOLE_GRID; span++) {
+    online_plan other = spread_over(needs, plan, span, FEWEST_THREADS);
+    best = cycles_a_step(needs, other) < cycles_a_step(needs, best) ? other : best;
+  }
+  return best;
+}
+
+/* Shared memory holds the keys, two windows of rows, and then as many rounds as fit. Rows
+ * come before weights, since every round reads them. */
+static void share_memory(const online_needs *needs, online_plan *plan) {
+  int64_t keys = needs->stimuli * ONLINE_KEYS_A_STIMULUS * (int64_t)sizeof(uint64_t);
+  int64_t room =
+      needs->forced == ONLINE_GLOBAL ? 0 : needs->shared_bytes - ONLINE_STATIC_SHARED_BYTES - keys;
+  int64_t step = needs->stimuli * plan->record_chunks * ONLINE_CHUNK_BYTES;
+  int64_t round = (int64_t)plan->threads * plan->chunks * ONLINE_CHUNK_BYTES;
+  int64_t steps = som_min(som_max(WINDOW_BYTES / step, plan->rounds > 1), room / (2 * step));
+  int64_t windows = 2 * steps * step;
+  plan->window_steps = (int32_t)steps;
+  plan->shared_rounds =
+      plan->in_registers ? 0 : (int32_t)som_min(plan->rounds, (room - windows) / round);
+  plan->shared_bytes = (int32_t)(keys + windows + plan->shared_rounds * round);
+}
+
+online_plan online_choose_plan(const online_needs *needs) {
+  online_plan plan = {.team = choose_team(needs)};
+  plan.chunks = (int32_t)chunks_for(needs, plan.team);
+  plan.record_chunks = 1 + plan.team * plan.chunks;
+  plan = choose_span(needs, plan);
+  plan.general =
+      needs->needs_general || needs->forced == ONLINE_GENERAL || plan.chunks > ONLINE_MOST_CHUNKS;
+  plan.in_registers = plan.rounds == 1 && !plan.general && needs->forced != ONLINE_SHARED &&
+                      needs->forced != ONLINE_GLOBAL;
+  share_memory(needs, &plan);
+  return plan;
+}
