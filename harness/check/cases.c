@@ -86,6 +86,13 @@ static const char *const shape_cases[] = {
     NULL,
 };
 
+static const char *const online_shape_cases[] = {
+    "steps=40 dims=220 map=9x8",                   /* rows that a GPU fetches a few steps ahead */
+    "stimuli=3 steps=4 dims=2500 map=3x3",         /* several warps to a node */
+    "stimuli=2 steps=3 dims=33000 map=3x2 rows=5", /* a node that no block's registers hold */
+    NULL,
+};
+
 /* Numbers that are hard on float32. */
 static const char *const hard_cases[] = {
     "file=holes.csv format=triplets rows=90 dims=40 map=6x5",
@@ -222,6 +229,8 @@ void add_cases(text_list *cases, som_algorithm algorithm, further_cases further)
     add_listed(cases, start, shape_cases);
     add_listed(cases, start, further_shape_cases);
   }
+  if (further.shapes && online)
+    add_listed(cases, start, online_shape_cases);
   if (further.forms)
     add_listed(cases, start, form_cases);
 }

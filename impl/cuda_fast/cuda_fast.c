@@ -106,6 +106,13 @@ static bool upload(void *engine, const som_data *data, som_error *error) {
                      (data->rows + 1) * (int64_t)sizeof(int64_t), error)));
 }
 
+static void release(void *engine) {
+  if (fast_is_online(engine))
+    fast_online_release(engine);
+  else
+    som_cuda_release(engine);
+}
+
 /* Only a caller that shares the map between engines asks, and it needs each epoch's sums. */
 static bool survey(void *engine, som_survey **found, som_error *error) {
   cuda_fast *self = engine;
@@ -244,7 +251,7 @@ const som_variant som_cuda_fast = {.device_count = som_cuda_device_count,
                                    .survey = survey,
                                    .prepare = prepare,
                                    .wait = wait_for_card,
-                                   .release = som_cuda_release,
+                                   .release = release,
                                    .write_codebook = write_codebook,
                                    .read_codebook = read_codebook,
                                    .pin = som_cuda_pin,

@@ -18,6 +18,9 @@ enum { MOST_QUEUED_ROWS = 4096, MOST_QUEUED_BYTES = 16 << 20, FIRST_QUEUE_STEPS 
 /* Where the data's greatest magnitude is between these powers of two, float32 holds the squares. */
 enum { LEAST_PLAIN_EXPONENT = -20, MOST_PLAIN_EXPONENT = 40, MOST_EXPONENT = 127 };
 
+/* So that offsets on the grid and among the records fit 32 bits. */
+enum { MOST_NODES = 1 << 30, MOST_STEP_VALUES = 1 << 30 };
+
 typedef struct {
   som_cuda cuda;
   online_needs needs;
@@ -25,7 +28,7 @@ typedef struct {
   online_stimulus *queues; /* two, in pinned memory */
   cudaEvent_t copied[2];
   int filling, queued, room, most_room; /* which queue; and the rest in steps */
-  bool unpacked;                        /* the codebook is as new as the weights */
+  bool moved;                           /* the weights are newer than the codebook */
 } online_engine;
 
 bool fast_online_create(void **engine, const som_problem *problem, som_facts *facts,
@@ -34,6 +37,9 @@ bool fast_online_create(void **engine, const som_problem *problem, som_facts *fa
   if (!self || !som_cuda_open(&self->cuda, problem, facts, error) ||
       !som_fast_open(problem, &(som_fast_search){0}, error))
     return false;
+  if (self->cuda.nodes > MOST_NODES || problem->config.stimuli * problem->dims > MOST_STEP_VALUES)
+    return som_unsupported(error, "cuda-fast trains online on at most 2^30 nodes, and with at most "
+                                  "2^30 values in a step's rows");
   self->needs =
       (online_needs){.nodes = self->cuda.nodes,
                      .dims = problem->dims,
@@ -113,11 +119,26 @@ static bool lay_out(online_engine *self, som_error *error) {
          take(self, &view->bmus, stimuli, sizeof *view->bmus, error);
 }
 
+/* With 2^bits at least the width, the reciprocal is 2^(31 + bits) / width, rounded up. Below 2^31
+ * nodes that adds less than 1 / width to a quotient, and so never reaches the next row. */
+static online_grid grid_for_kernel(som_grid grid) {
+  uint32_t bits = 0;
+  while (INT64_C(1) << bits < grid.width)
+    bits++;
+  return (online_grid){.width = grid.width,
+                       .reciprocal = (uint32_t)som_divide_up(INT64_C(1) << (31 + bits), grid.width),
+                       .shift = 31 + bits,
+                       .hex = grid.hex,
+                       .down_factor = grid.hex ? 3 : 4,
+                       .across_period = grid.toroid ? 2 * (uint32_t)grid.width : UINT32_MAX,
+                       .down_period = grid.toroid ? (uint32_t)grid.height : UINT32_MAX};
+}
+
 bool fast_online_upload(void *engine, const som_data *data, som_error *error) {
   online_engine *self = engine;
   const som_config *config = &self->cuda.problem.config;
   int64_t first = data->row_starts ? *data->row_starts : 0;
-  self->view = (online_view){.grid = config->grid,
+  self->view = (online_view){.grid = grid_for_kernel(config->grid),
                              .dims = (int32_t)data->dims,
                              .nodes = (int32_t)self->cuda.nodes,
                              .stimuli = (int32_t)config->stimuli,
@@ -127,13 +148,19 @@ bool fast_online_upload(void *engine, const som_data *data, som_error *error) {
                              .first_entry = first,
                              .entries = data->row_starts ? data->row_starts[data->rows] - first
                                                          : data->rows * data->dims};
-  self->queued = 0;
-  self->unpacked = true;
   bool ok =
       som_cuda_select(&self->cuda, error) && lay_out(self, error) && upload_rows(self, data, error);
   self->cuda.codebook = self->view.codebook;
   self->cuda.bmus = self->view.bmus;
   return ok;
+}
+
+/* A run that was cancelled leaves steps in the queue. */
+void fast_online_release(void *engine) {
+  online_engine *self = engine;
+  self->queued = 0;
+  self->moved = false;
+  som_cuda_release(engine);
 }
 
 /* By cosine the rows have unit length, and the kernel is the general one in any case. */
@@ -190,7 +217,7 @@ static bool send_queue(online_engine *self, som_error *error) {
   self->filling = !self->filling;
   self->queued = 0;
   self->room = (int)som_min(4 * (int64_t)self->room, self->most_room);
-  self->unpacked = false;
+  self->moved = true;
   return som_cuda_check(cudaGetLastError(), "launching a kernel", error) &&
          som_cuda_check(cudaEventSynchronize(self->copied[self->filling]), "running the kernels",
                         error);
@@ -202,7 +229,7 @@ static bool take_turns(online_engine *self, online_turns turns, som_error *error
 }
 
 static bool run_queue(online_engine *self, som_error *error) {
-  online_turns all = {0, self->queued, self->queued};
+  online_turns all = {self->queued, true, true};
   return all.steps == 0 || (som_cuda_select(&self->cuda, error) && send_queue(self, error) &&
                             take_turns(self, all, error));
 }
@@ -212,9 +239,9 @@ static bool run_in_phases(online_engine *self, const som_step *step, som_error *
   if (!som_cuda_select(&self->cuda, error) || !send_queue(self, error))
     return false;
   som_cuda_start(&self->cuda, step);
-  bool ok = take_turns(self, (online_turns){0, 0, 1}, error);
+  bool ok = take_turns(self, (online_turns){.steps = 1, .searches = true}, error);
   som_cuda_mark(&self->cuda, step, SOM_PHASE_BMU);
-  ok = ok && take_turns(self, (online_turns){1, 1, 1}, error);
+  ok = ok && take_turns(self, (online_turns){.steps = 1, .moves = true}, error);
   som_cuda_mark(&self->cuda, step, SOM_PHASE_UPDATE);
   return ok && som_cuda_finish(&self->cuda, step, error);
 }
@@ -236,8 +263,8 @@ bool fast_online_flush(void *engine, som_error *error) {
   online_engine *self = engine;
   if (!som_cuda_select(&self->cuda, error) || !run_queue(self, error))
     return false;
-  if (!self->unpacked)
+  if (self->moved)
     online_unpack(&self->view, self->cuda.stream);
-  self->unpacked = true;
+  self->moved = false;
   return som_cuda_check(cudaGetLastError(), "launching a kernel", error);
 }

@@ -13,6 +13,7 @@ bool fast_online_create(void **engine, const som_problem *problem, som_facts *fa
                         som_error *error);
 void fast_online_destroy(void *engine);
 bool fast_online_upload(void *engine, const som_data *data, som_error *error);
+void fast_online_release(void *engine);
 bool fast_online_prepare(void *engine, som_error *error);
 bool fast_online_step(void *engine, const som_step *step, som_error *error);
 /* Starts the steps that are queued. Once they end, `codebook` and `bmus` of the som_cuda are those

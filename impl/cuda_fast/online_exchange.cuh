@@ -32,14 +32,27 @@ __device__ inline som_key least_key(som_key key) {
   return least_key((unsigned)(key >> 32), (unsigned)key);
 }
 
-__device__ inline som_key least_on_board(const volatile som_key *board, unsigned step_bit) {
+/* Relaxed atomics among the card's threads. */
+__device__ inline void post(som_key *slot, som_key key) {
+  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(slot), "l"(key) : "memory");
+}
+
+__device__ inline som_key read_posted(const som_key *slot) {
+  som_key key = 0;
+  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(key) : "l"(slot) : "memory");
+  return key;
+}
+
+__device__ inline som_key least_on_board(const som_key *board, unsigned step_bit) {
+  board += lane_index();
+#pragma unroll 1
   for (int polls = 0; polls < MOST_POLLS; polls++) {
     som_key keys[ONLINE_MOST_BLOCKS / WARP], least = NO_KEY;
     unsigned stale = 0;
 #pragma unroll
     for (int index = 0; index < ONLINE_MOST_BLOCKS / WARP; index++) {
-      unsigned block = index * WARP + lane_index();
-      keys[index] = block < gridDim.x ? board[block] : NO_KEY << 32 | step_bit;
+      bool posts = index * WARP + lane_index() < (int)gridDim.x;
+      keys[index] = posts ? read_posted(board + index * WARP) : NO_KEY << 32 | step_bit;
     }
 #pragma unroll
     for (som_key key : keys)
@@ -110,8 +123,9 @@ struct mailbox {
   uint64_t state;
 };
 
-/* Lane s of each warp brings the warp's best key for stimulus s, and gets that stimulus's BMU. */
-class key_exchange {
+/* Lane s of each warp brings the warp's best key for stimulus s, and gets that stimulus's BMU. With
+ * ONE stimulus, every lane does. */
+template <bool ONE> class key_exchange {
 public:
   /* `keys` is shared memory, as ONLINE_KEYS_A_STIMULUS counts it. */
   __device__ key_exchange(const online_view &view, som_key *keys) : view(view), keys(keys) {
@@ -129,7 +143,7 @@ public:
   }
 
   __device__ int agree(int turn, som_key best) const {
-    if (lane_index() < view.stimuli)
+    if (lane_index() < stimuli())
       of_warps(turn, lane_index())[warp()] = best;
     __syncthreads();
     return view.plan.span == ONLINE_ONE_BLOCK     ? best_nodes(of_warps(turn, 0), warps())
@@ -138,11 +152,14 @@ public:
   }
 
 private:
+  __device__ int stimuli() const {
+    return ONE ? 1 : view.stimuli;
+  }
   static __device__ int warp() {
-    return (int)threadIdx.x / WARP;
+    return (int)(threadIdx.x / WARP);
   }
   static __device__ int warps() {
-    return (int)blockDim.x / WARP;
+    return (int)(blockDim.x / WARP);
   }
 
   static __device__ mailbox *mailboxes() {
@@ -162,9 +179,9 @@ private:
   __device__ int best_nodes(const som_key *some, int count) const {
     int bmu = 0;
 #pragma unroll 1
-    for (int stimulus = 0; stimulus < view.stimuli; stimulus++, some += ONLINE_KEYS_A_STIMULUS) {
+    for (int stimulus = 0; stimulus < stimuli(); stimulus++, some += ONLINE_KEYS_A_STIMULUS) {
       int node = key_node(least_of(some, count));
-      bmu = lane_index() == stimulus ? node : bmu;
+      bmu = ONE || lane_index() == stimulus ? node : bmu;
     }
     return bmu;
   }
@@ -172,35 +189,36 @@ private:
   __device__ int across_cluster(int turn) const {
     mailbox &box = mailboxes()[turn & 1];
 #pragma unroll 1
-    for (int stimulus = warp(); stimulus < view.stimuli; stimulus += warps()) {
+    for (int stimulus = warp(); stimulus < stimuli(); stimulus += warps()) {
       som_key *own = of_warps(turn, stimulus), key = least_of(own, warps());
       if (lane_index() < (int)gridDim.x)
         box.send(lane_index(), own + WARP + blockIdx.x, key);
     }
     if (threadIdx.x == 0)
-      box.expect(gridDim.x * view.stimuli * sizeof(som_key));
+      box.expect(gridDim.x * stimuli() * sizeof(som_key));
     box.wait(turn >> 1 & 1);
     return best_nodes(of_warps(turn, 0) + WARP, (int)gridDim.x);
   }
 
   __device__ int across_grid(int turn) const {
     __shared__ int bmus[SOM_MAX_STIMULI];
-    volatile som_key *board = view.board + (turn & 1) * view.stimuli * ONLINE_MOST_BLOCKS;
+    som_key *board = view.board + (turn & 1) * stimuli() * ONLINE_MOST_BLOCKS;
     unsigned step_bit = turn & 2 ? 0 : STEP_BIT; /* the board starts with zeros */
 #pragma unroll 1
-    for (int stimulus = warp(); stimulus < view.stimuli; stimulus += warps()) {
+    for (int stimulus = warp(); stimulus < stimuli(); stimulus += warps()) {
       som_key key = least_of(of_warps(turn, stimulus), warps());
       if (lane_index() == 0)
-        board[stimulus * ONLINE_MOST_BLOCKS + blockIdx.x] = (key & ~(som_key)STEP_BIT) | step_bit;
+        post(board + stimulus * ONLINE_MOST_BLOCKS + blockIdx.x,
+             (key & ~(som_key)STEP_BIT) | step_bit);
     }
 #pragma unroll 1
-    for (int stimulus = warp(); stimulus < view.stimuli; stimulus += warps()) {
+    for (int stimulus = warp(); stimulus < stimuli(); stimulus += warps()) {
       som_key key = least_on_board(board + stimulus * ONLINE_MOST_BLOCKS, step_bit);
       if (lane_index() == 0)
         bmus[stimulus] = (int)((unsigned)key & ~STEP_BIT);
     }
     __syncthreads();
-    return lane_index() < view.stimuli ? bmus[lane_index()] : 0;
+    return bmus[min(lane_index(), stimuli() - 1)];
   }
 
   const online_view &view;

@@ -59,6 +59,8 @@ __device__ inline float total_of(float4 sums) {
  * are a team apart. */
 template <int CHUNKS> class held_node {
 public:
+  static constexpr int MOST_THREADS = ONLINE_THREADS_FOR(CHUNKS);
+
   __device__ void load(const float4 *home) {
 #pragma unroll
     for (int chunk = 0; chunk < CHUNKS; chunk++)
@@ -103,6 +105,8 @@ private:
 /* In memory. It takes any number of columns, cosine, gaps, and values of any magnitude. */
 class general_node {
 public:
+  static constexpr int MOST_THREADS = ONLINE_MOST_THREADS;
+
   __device__ void load(float4 *home) {
     weights = home;
   }

@@ -7,7 +7,7 @@
 enum { SCHEDULERS = 4, CYCLES_A_NODE = 150, CYCLES_A_CHUNK = 25 };
 static const int EXCHANGE_CYCLES[] = {
     [ONLINE_ONE_BLOCK] = 0, [ONLINE_ONE_CLUSTER] = 450, [ONLINE_WHOLE_GRID] = 1900};
-enum { FEWEST_THREADS = 256, WINDOW_BYTES = 16 << 10 };
+enum { FEWEST_THREADS = 256, WINDOW_BYTES = 8 << 10 };
 
 static int64_t chunks_for(const online_needs *needs, int64_t team) {
   return som_divide_up(needs->dims, ONLINE_CHUNK_COLUMNS * team);
@@ -24,7 +24,8 @@ static int32_t choose_team(const online_needs *needs) {
 }
 
 static void spread_nodes(const online_needs *needs, int64_t blocks, online_plan *plan) {
-  int64_t rounds = som_divide_up(needs->nodes, blocks * (ONLINE_MOST_THREADS / plan->team));
+  int64_t rounds = som_divide_up(
+      needs->nodes, blocks * som_max(ONLINE_THREADS_FOR(plan->chunks) / plan->team, 1));
   int64_t teams = som_divide_up(needs->nodes, blocks * rounds);
   plan->rounds = (int32_t)rounds;
   plan->threads = (int32_t)som_round_up(teams * plan->team, ONLINE_WARP);
@@ -71,31 +72,36 @@ static online_plan choose_span(const online_needs *needs, online_plan plan) {
   return best;
 }
 
-/* Shared memory holds the keys, two windows of rows, and then as many rounds as fit. Rows
- * come before weights, since every round reads them. */
+/* Shared memory holds the keys, the windows of rows, and then as many rounds as fit. Rows come
+ * before weights, since every round reads them. */
 static void share_memory(const online_needs *needs, online_plan *plan) {
   int64_t keys = needs->stimuli * ONLINE_KEYS_A_STIMULUS * (int64_t)sizeof(uint64_t);
   int64_t room =
       needs->forced == ONLINE_GLOBAL ? 0 : needs->shared_bytes - ONLINE_STATIC_SHARED_BYTES - keys;
-  int64_t step = needs->stimuli * plan->record_chunks * ONLINE_CHUNK_BYTES;
+  int64_t step = (int64_t)plan->step_chunks * ONLINE_CHUNK_BYTES;
   int64_t round = (int64_t)plan->threads * plan->chunks * ONLINE_CHUNK_BYTES;
-  int64_t steps = som_min(som_max(WINDOW_BYTES / step, plan->rounds > 1), room / (2 * step));
-  int64_t windows = 2 * steps * step;
+  int64_t steps = som_min(som_max(WINDOW_BYTES / step, 1), room / (ONLINE_WINDOWS * step));
+  int64_t windows = ONLINE_WINDOWS * steps * step;
   plan->window_steps = (int32_t)steps;
+  plan->in_registers = plan->rounds == 1 && needs->stimuli == 1 && steps > 0 && !plan->general &&
+                       needs->forced != ONLINE_SHARED;
   plan->shared_rounds =
       plan->in_registers ? 0 : (int32_t)som_min(plan->rounds, (room - windows) / round);
   plan->shared_bytes = (int32_t)(keys + windows + plan->shared_rounds * round);
 }
 
+static online_plan plan_for_team(const online_needs *needs, int32_t team) {
+  online_plan plan = {
+      .team = team, .team_bits = __builtin_ctz(team), .chunks = (int32_t)chunks_for(needs, team)};
+  plan.record_chunks = 1 + team * plan.chunks;
+  plan.step_chunks = (int32_t)needs->stimuli * plan.record_chunks;
+  plan.general = needs->needs_general || needs->forced == ONLINE_GENERAL ||
+                 plan.chunks > ONLINE_MOST_CHUNKS || team > ONLINE_THREADS_FOR(plan.chunks);
+  return plan;
+}
+
 online_plan online_choose_plan(const online_needs *needs) {
-  online_plan plan = {.team = choose_team(needs)};
-  plan.chunks = (int32_t)chunks_for(needs, plan.team);
-  plan.record_chunks = 1 + plan.team * plan.chunks;
-  plan = choose_span(needs, plan);
-  plan.general =
-      needs->needs_general || needs->forced == ONLINE_GENERAL || plan.chunks > ONLINE_MOST_CHUNKS;
-  plan.in_registers = plan.rounds == 1 && !plan.general && needs->forced != ONLINE_SHARED &&
-                      needs->forced != ONLINE_GLOBAL;
+  online_plan plan = choose_span(needs, plan_for_team(needs, choose_team(needs)));
   share_memory(needs, &plan);
   return plan;
 }

@@ -17,10 +17,14 @@ enum {
   /* In shared memory, for two steps. One more keeps the stimuli's keys in different banks. */
   ONLINE_KEYS_A_STIMULUS = 2 * (ONLINE_WARP + ONLINE_MOST_CLUSTER_BLOCKS + 1),
   ONLINE_MOST_CHUNKS = 8, /* that a thread holds in registers */
+  ONLINE_WINDOWS = 3,
   ONLINE_CHUNK_COLUMNS = 4,
   ONLINE_CHUNK_BYTES = 16,
   ONLINE_STATIC_SHARED_BYTES = 1024 /* or less */
 };
+
+/* A block has 65536 registers, so one whose threads hold many chunks has fewer threads. */
+#define ONLINE_THREADS_FOR(chunks) ((chunks) > 5 ? 768 : ONLINE_MOST_THREADS)
 
 typedef enum {
   ONLINE_AUTO,
@@ -44,7 +48,7 @@ typedef struct {
 } online_needs;
 
 typedef struct {
-  int32_t team, chunks;
+  int32_t team, team_bits, chunks; /* the team is that power of two */
   online_span span;
   int32_t blocks, threads, rounds;
   bool general;          /* the kernel that works on the weights where they lie */
@@ -52,6 +56,7 @@ typedef struct {
   int32_t shared_rounds; /* otherwise so many rounds' stay in shared memory */
   int32_t window_steps;  /* so many steps' rows come into shared memory at once; or 0 */
   int32_t record_chunks; /* of a queued row: its pull, and then its padded columns */
+  int32_t step_chunks;
   int32_t shared_bytes;
 } online_plan;
 

@@ -4,66 +4,18 @@
  * is read and written once a step, however many stimuli there are. */
 #include "impl/cuda_fast/online_exchange.cuh"
 #include "impl/cuda_fast/online_node.cuh"
+#include "impl/cuda_fast/online_records.cuh"
 
 namespace {
 
-/* A node's place, as core/grid.h counts it. */
-struct place {
-  int halves, row;
-};
-
-__device__ place place_of(som_grid grid, int node) {
-  int row = (int)((unsigned)node / (unsigned)grid.width);
-  return {2 * (node - row * grid.width) + (grid.hex ? row & 1 : 0), row};
-}
-
-/* The rate times som_weight. */
-__device__ float pull_on(som_grid grid, place node, place bmu, online_pull pull) {
-  auto across = (unsigned)som_grid_offset(node.halves, bmu.halves, 2 * grid.width, grid.toroid);
-  auto down = (unsigned)som_grid_offset(node.row, bmu.row, grid.height, grid.toroid);
-  auto quarters = (int64_t)((uint64_t)across * across + (uint64_t)down * down * (grid.hex ? 3 : 4));
-  float exponent = (float)quarters * pull.falloff;
-  return quarters > pull.reach || exponent > SOM_UNDERFLOW ? 0 : pull.rate * expf(-exponent);
-}
-
-__device__ online_pull pull_of(const float4 *record) {
-  float4 bits = *record;
-  return {bits.x, bits.y,
-          (int64_t)((uint64_t)__float_as_uint(bits.w) << 32 | __float_as_uint(bits.z))};
-}
-
-/* The queued steps' records, one step after another. They come into shared memory a window at a
- * time. There are two windows, since a step's records are still needed in the next turn. */
-class record_reader {
-public:
-  __device__ const float4 *next(const online_view &view, float4 *windows, int step, int steps) {
-    int length = view.stimuli * view.plan.record_chunks, window = view.plan.window_steps * length;
-    const float4 *records = view.records + (int64_t)step * length;
-    if (window == 0)
-      return records;
-    offset = step == 0 || offset + length == 2 * window ? 0 : offset + length;
-    if (offset == 0 || offset == window) {
-      int count = min(view.plan.window_steps, steps - step) * length;
-#pragma unroll 2
-      for (int chunk = (int)threadIdx.x; chunk < count; chunk += (int)blockDim.x)
-        windows[offset + chunk] = records[chunk];
-      __syncthreads();
-    }
-    return windows + offset;
-  }
-
-private:
-  int offset = 0;
-};
-
-/* One thread's nodes, one to a round. */
+/* One thread's nodes, one to a round. Weights stay in registers only with one round and one
+ * stimulus, and that form is compiled without their loops: on a small map a step is one chain of
+ * instructions, each waiting for the last. Further stimuli share a node's load and store. */
 template <typename Node, bool IN_REGISTERS> class own_nodes {
 public:
   __device__ own_nodes(const online_view &view, float4 *shared) : view(view), shared(shared) {
-    if (IN_REGISTERS) {
-      node.load(in_global(0));
-      spot = place_of(view.grid, node_of(0));
-    }
+    if (IN_REGISTERS)
+      visit(0, in_global(0));
     for (int round = 0; !IN_REGISTERS && round < view.plan.shared_rounds; round++)
       copy(in_shared(round), in_global(round));
   }
@@ -75,34 +27,38 @@ public:
       copy(in_global(round), in_shared(round));
   }
 
-  /* Moves by the `pulling` records, whose BMUs lane s has for stimulus s, and measures the
-   * `seeking` ones. Either may be null. Lane s gets the warp's best key for stimulus s. Odd turns
-   * go backwards, and so start with what the last one left in the cache. */
+  /* Moves by the `pulling` records, and measures the `seeking` ones. Lane s has the BMU of stimulus
+   * s, and gets the warp's best key for it. Odd turns go backwards, and so start with what the last
+   * one left in the cache. */
+  template <bool MOVES, bool MEASURES>
   __device__ som_key take_turn(int turn, const float4 *pulling, int bmu, const float4 *seeking) {
-    place bmu_spot = place_of(view.grid, bmu);
+    place bmus = place_of(view.grid, bmu);
+    if (IN_REGISTERS) {
+      if (MOVES)
+        move(pulling, bmus);
+      return MEASURES ? measure(seeking) : NO_KEY;
+    }
     som_key best = NO_KEY;
-    int rounds = IN_REGISTERS ? 1 : view.plan.rounds;
 #pragma unroll 1
-    for (int done = 0; done < rounds; done++) {
-      int round = turn & 1 ? rounds - 1 - done : done;
+    for (int done = 0; done < view.plan.rounds; done++) {
+      int round = turn & 1 ? view.plan.rounds - 1 - done : done;
       float4 *home = round < view.plan.shared_rounds ? in_shared(round) : in_global(round);
-      if (!IN_REGISTERS) {
-        node.load(home);
-        spot = place_of(view.grid, node_of(round));
-      }
-      if (pulling && move(pulling, bmu_spot) && !IN_REGISTERS)
+      visit(round, home);
+      if (MOVES && move_by_all(pulling, bmus))
         node.store(home);
-      if (seeking)
-        best = min(best, measure(seeking, node_of(round)));
+      if (MEASURES)
+        best = min(best, measure_all(seeking));
     }
     return best;
   }
 
 private:
-  __device__ int node_of(int round) const {
-    int shift = __ffs(view.plan.team) - 1;
-    return (round * (int)gridDim.x + (int)blockIdx.x) * (view.plan.threads >> shift) +
-           ((int)threadIdx.x >> shift);
+  __device__ void visit(int round, float4 *home) {
+    int shift = view.plan.team_bits;
+    node.load(home);
+    number = (round * (int)gridDim.x + (int)blockIdx.x) * (view.plan.threads >> shift) +
+             ((int)threadIdx.x >> shift);
+    spot = place_of(view.grid, number);
   }
 
   __device__ int within_round() const {
@@ -119,6 +75,7 @@ private:
   }
 
   __device__ void copy(float4 *to, const float4 *from) const {
+#pragma unroll 1
     for (int chunk = 0; chunk < view.plan.chunks; chunk++)
       to[chunk * WARP] = from[chunk * WARP];
   }
@@ -127,27 +84,33 @@ private:
     return record + 1 + ((int)threadIdx.x & (view.plan.team - 1));
   }
 
-  /* Returns whether the node has moved. */
-  __device__ bool move(const float4 *record, place bmus) {
+  /* These two return whether the node has moved. */
+  __device__ bool move(const float4 *record, place bmu) {
+    float pull = pull_on(view.grid, spot, bmu, pull_of(record));
+    node.move(view, own_columns(record), pull, adder);
+    return pull > 0;
+  }
+
+  __device__ bool move_by_all(const float4 *record, place bmus) {
     bool moved = false;
 #pragma unroll 1
-    for (int stimulus = 0; stimulus < view.stimuli; stimulus++, record += view.plan.record_chunks) {
-      place bmu = {__shfl_sync(ALL_LANES, bmus.halves, stimulus),
-                   __shfl_sync(ALL_LANES, bmus.row, stimulus)};
-      float pull = pull_on(view.grid, spot, bmu, pull_of(record));
-      node.move(view, own_columns(record), pull, adder);
-      moved |= pull > 0;
-    }
+    for (int stimulus = 0; stimulus < view.stimuli; stimulus++, record += view.plan.record_chunks)
+      moved |= move(record, {__shfl_sync(ALL_LANES, bmus.halves, stimulus),
+                             __shfl_sync(ALL_LANES, bmus.row, stimulus)});
     return moved;
   }
 
   /* Teams past the last node work like the others, but cannot win. */
-  __device__ som_key measure(const float4 *record, int number) {
+  __device__ som_key measure(const float4 *record) {
+    float distance = adder.sum(node.measure(view, own_columns(record)), view.plan.team);
+    return least_key(number < view.nodes ? __float_as_uint(distance) : ~0U, number);
+  }
+
+  __device__ som_key measure_all(const float4 *record) {
     som_key own = NO_KEY;
 #pragma unroll 1
     for (int stimulus = 0; stimulus < view.stimuli; stimulus++, record += view.plan.record_chunks) {
-      float distance = adder.sum(node.measure(view, own_columns(record)), view.plan.team);
-      som_key key = least_key(number < view.nodes ? __float_as_uint(distance) : ~0U, number);
+      som_key key = measure(record);
       own = lane_index() == stimulus ? key : own;
     }
     return own;
@@ -156,37 +119,45 @@ private:
   const online_view &view;
   float4 *shared;
   Node node;
+  int number = 0;
   place spot = {};
   team_adder adder;
 };
 
 template <typename Node, bool IN_REGISTERS>
-__global__ void __launch_bounds__(ONLINE_MOST_THREADS, 1)
+__global__ void __launch_bounds__(Node::MOST_THREADS, 1)
     take_turns(const __grid_constant__ online_view view, online_turns turns) {
+  int stimuli = IN_REGISTERS ? 1 : view.stimuli;
   som_key *keys = dynamic_shared<som_key>();
-  auto *windows = reinterpret_cast<float4 *>(keys + view.stimuli * ONLINE_KEYS_A_STIMULUS);
-  key_exchange exchange(view, keys);
-  own_nodes<Node, IN_REGISTERS> nodes(view, windows + 2 * view.plan.window_steps * view.stimuli *
-                                                          view.plan.record_chunks);
-  record_reader reader;
-  bool reports = blockIdx.x == 0 && (int)threadIdx.x < view.stimuli;
-  /* A launch that starts with moves follows one that found their BMUs. */
-  const float4 *pulling = turns.first > 0 ? view.records : nullptr;
-  int bmu = pulling && lane_index() < view.stimuli ? view.bmus[lane_index()] : 0;
+  auto *windows = reinterpret_cast<float4 *>(keys + stimuli * ONLINE_KEYS_A_STIMULUS);
+  key_exchange<IN_REGISTERS> exchange(view, keys);
+  record_reader<IN_REGISTERS> records(view, windows, turns.steps);
+  own_nodes<Node, IN_REGISTERS> nodes(view, records.end_of_windows());
+
+  const float4 *pulling = records.current();
+  int bmu = 0;
+  if (turns.searches) {
+    som_key best = nodes.template take_turn<false, true>(0, nullptr, 0, pulling);
 #pragma unroll 1
-  for (int turn = turns.first; turn <= turns.last; turn++) {
-    const float4 *seeking =
-        turn < turns.steps ? reader.next(view, windows, turn, turns.steps) : nullptr;
-    som_key best = nodes.take_turn(turn, pulling, bmu, seeking);
-    if (!seeking)
-      break;
-    bmu = exchange.agree(turn, best);
-    if (turn == turns.steps - 1 && reports)
+    for (int turn = 1;; turn++) {
+      records.await_next();
+      bmu = exchange.agree(turn - 1, best);
+      if (turn == turns.steps)
+        break;
+      records.advance(turn);
+      best = nodes.template take_turn<true, true>(turn, pulling, bmu, records.current());
+      pulling = records.current();
+    }
+    if (blockIdx.x == 0 && (int)threadIdx.x < stimuli)
       view.bmus[threadIdx.x] =
-          pull_of(seeking + threadIdx.x * view.plan.record_chunks).reach < 0 ? 0 : bmu;
-    pulling = seeking;
+          pull_of(pulling + threadIdx.x * view.plan.record_chunks).reach < 0 ? 0 : bmu;
+  } else {
+    bmu = view.bmus[min(lane_index(), stimuli - 1)];
   }
-  nodes.put_back();
+  if (turns.moves) {
+    nodes.template take_turn<true, false>(turns.steps, pulling, bmu, nullptr);
+    nodes.put_back();
+  }
   exchange.close();
 }
 
@@ -218,7 +189,7 @@ cudaError_t raise_limits(turn_kernel kernel, int shared_bytes, bool clusters) {
 int online_cluster_blocks(int shared_bytes) {
   turn_kernel kernel = take_turns<general_node, false>;
   cudaLaunchConfig_t config = {dim3(ONLINE_MOST_CLUSTER_BLOCKS),
-                               dim3(ONLINE_MOST_THREADS),
+                               dim3(general_node::MOST_THREADS),
                                (size_t)shared_bytes - ONLINE_STATIC_SHARED_BYTES,
                                nullptr,
                                nullptr,

@@ -28,10 +28,18 @@ typedef struct {
   unsigned largest, has_gaps;
 } online_survey;
 
+/* A som_grid, made ready for the kernel. A node's row is its number times `reciprocal`, shifted
+ * down by `shift`. Without a toroid, the periods are too long to matter. */
+typedef struct {
+  uint32_t width, reciprocal, shift;
+  uint32_t hex, down_factor;
+  uint32_t across_period, down_period;
+} online_grid;
+
 /* All pointers are to the card. */
 typedef struct {
   online_plan plan;
-  som_grid grid;
+  online_grid grid;
   int32_t dims, nodes, stimuli;
   bool magnitudes, cosine;
   float scale; /* of differences, in the general kernel */
@@ -50,10 +58,11 @@ typedef struct {
   int32_t *bmus;
 } online_view;
 
-/* A launch takes the turns from `first` to `last`. Turn t makes the moves of step t - 1, and then
- * finds the BMUs of step t, so all the queued `steps` take the turns from 0 to `steps`. */
+/* Turn t makes the moves of step t - 1, and then finds the BMUs of step t. A launch of one step may
+ * leave out its search or its moves, for another launch to do. */
 typedef struct {
-  int32_t first, last, steps;
+  int32_t steps;
+  bool searches, moves;
 } online_turns;
 
 void online_survey_rows(const online_view *view, int multiprocessors, cudaStream_t stream);
