@@ -83,7 +83,7 @@ groups:
     tables: {show: [train_seconds, train_speedup, search, update], down: series}
 
   - name: ladder
-    title: From the paper's baseline to whole grids, one change a rung
+    title: From the paper's baseline to our fastest, one change a rung
     ladder: true
     sweep: *one-job
     variants:
@@ -93,6 +93,7 @@ groups:
       - {name: dp-hyperq, label: "Hyper-Q: the paper's method", launches: pieces, dp: true, hyperq: true}
       - {name: dp-hyperq, label: whole grids, dp: true, hyperq: true}
       - {name: dp-hyperq, label: launched from the host, dp: false, hyperq: true}
+      - {name: cuda-fast, label: all steps in one kernel}
 
   - name: grids
     title: With three whole grids in place of the pieces

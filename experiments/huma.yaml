@@ -99,7 +99,7 @@ groups:
     tables: {title: QE and TE over three seeds, show: [qe, te], down: series}
 
   - name: ladder
-    title: From FGPSOM to CUDA, one change a rung
+    title: From FGPSOM to our fastest, one change a rung
     ladder: true
     sweep: {rows: 10000, map: 100x100}
     variants:
@@ -109,3 +109,4 @@ groups:
       - {name: opencl-svm, label: one map, device_type: gpu, som: {stimuli: 2}}
       - {name: opencl-svm, label: plain copies, device_type: gpu, memory: copy, som: {stimuli: 2}}
       - {name: cuda-naive, label: "CUDA, with no hand-over", som: {stimuli: 2}}
+      - {name: cuda-fast, label: many steps to a kernel, som: {stimuli: 2}}

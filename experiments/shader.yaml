@@ -79,7 +79,7 @@ groups:
       - {title: "Figure 3: CPU against GPU", series: [serial, read-back, 4-to-1, 16-to-1]}
 
   - name: ladder
-    title: From the paper's CPU to CUDA, one change a rung
+    title: From the paper's CPU to our fastest, one change a rung
     ladder: true
     som: {map: 512x512}
     variants:
@@ -87,3 +87,4 @@ groups:
       - {name: gl-shader, label: 4-to-1, reduce: 4}
       - {name: gl-shader, label: 16-to-1, reduce: 16}
       - {name: cuda-naive, label: CUDA kernels}
+      - {name: cuda-fast, label: all steps in one kernel}
