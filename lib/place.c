@@ -177,7 +177,9 @@ sombench_status sombench_predict(const sombench_settings *settings, const somben
   self.call.config.epochs = 1, self.call.config.steps = 0; /* an engine prepares for so many */
   self.call.config.ignore_missing = self.call.has_gaps;    /* which rules out some variants */
   const char *const named[] = {self.call.settings.variant, "serial"};
-  self.variants = *named ? named : som_variants_by_speed(&self.call.config, self.call.data.dims);
+  self.variants =
+      *named ? named
+             : som_variants_by_speed(&self.call.config, self.call.data.rows, self.call.data.dims);
   return in_batches(&self, predict_by_engine, ENGINE_BATCH_TERMS);
 }
 

@@ -43,7 +43,8 @@ static bool train_with(const call *self, const char *variant, const som_run *run
 static bool train_with_fastest(const call *self, const som_run *run, float *codebook,
                                sombench_training *training, som_error *error) {
   const char *const named[] = {self->settings.variant, NULL};
-  const char *const *names = *named ? named : som_variants_by_speed(&self->config, self->data.dims);
+  const char *const *names =
+      *named ? named : som_variants_by_speed(&self->config, self->data.rows, self->data.dims);
   for (; !train_with(self, *names, run, codebook, training, error); names++)
     if (error->kind != SOM_UNSUPPORTED || !names[1])
       return false;

@@ -145,18 +145,36 @@ static void a_worker_is_given_only_the_settings_that_it_offers(void **state) {
 
 static void the_first_variant_that_train_tries_has_the_settings(void **state) {
   (void)state;
-  static const char *const cases[][2] = {{"metric=euclidean", "cuda-fast"},
-                                         {"metric=cosine", "cuda-fast"},
-                                         {"missing=ignore", "cuda-fast"},
-                                         {"metric=manhattan", "cuda-naive"},
-                                         {"metric=manhattan missing=ignore", "serial"},
-                                         {"algorithm=online map=600x600", "cuda-naive"},
-                                         {"algorithm=online map=600x600 metric=cosine", "cpu-fast"},
-                                         {"algorithm=online metric=manhattan", "cpu-fast"},
-                                         {"algorithm=online", "cpu-fast"}};
+  static const char *const cases[][2] = {
+      {"metric=euclidean", "cuda-fast"},
+      {"metric=cosine", "cuda-fast"},
+      {"missing=ignore", "cuda-fast"},
+      {"metric=manhattan", "cuda-naive"},
+      {"metric=manhattan missing=ignore", "serial"},
+      {"algorithm=online steps=100000", "cuda-fast"},
+      {"algorithm=online epochs=1000", "cuda-fast"},
+      {"algorithm=online steps=10000", "cpu-fast"},
+      {"algorithm=online steps=10000 stimuli=8", "cuda-fast"},
+      {"algorithm=online steps=100000000 map=20x20", "cpu-fast"},
+      {"algorithm=online steps=100000 metric=cosine", "cuda-fast"},
+      {"algorithm=online metric=manhattan", "cpu-fast"},
+      {"algorithm=online", "cpu-fast"}};
   for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
     const char *words = keep(g_strconcat("name=iris map=99x99 ", cases[index][0], NULL));
     assert_string_equal(*variants_by_speed(params_from(variant_find("serial", NULL), words)),
+                        cases[index][1]);
+  }
+}
+
+static void an_older_card_trains_a_large_map_online_where_it_can(void **state) {
+  (void)state;
+  static const char *const cases[][2] = {{"map=600x600", "cuda-naive"},
+                                         {"map=600x600 metric=cosine", "cpu-fast"},
+                                         {"map=99x99", "cpu-fast"}};
+  for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+    const char *words =
+        keep(g_strconcat("name=iris algorithm=online steps=100000 ", cases[index][0], NULL));
+    assert_string_equal(variants_by_speed(params_from(variant_find("serial", NULL), words))[1],
                         cases[index][1]);
   }
 }
@@ -280,6 +298,7 @@ int main(void) {
       scratch_test(a_subnormal_weight_may_be_one_step_off),
       scratch_test(a_worker_is_given_only_the_settings_that_it_offers),
       scratch_test(the_first_variant_that_train_tries_has_the_settings),
+      scratch_test(an_older_card_trains_a_large_map_online_where_it_can),
       scratch_test(a_row_of_zeros_is_missing_by_cosine),
       scratch_test(the_key_gaps_takes_a_seeded_share_of_the_values_out),
       scratch_test(faults_are_caught_in_extrapolated_cells),

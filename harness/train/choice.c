@@ -5,7 +5,7 @@
 
 const char *const *variants_by_speed(const json_t *settings) {
   som_config config = settings_config(settings);
-  return som_variants_by_speed(&config, integer_at(settings, "dims"));
+  return som_variants_by_speed(&config, integer_at(settings, "rows"), integer_at(settings, "dims"));
 }
 
 json_t *params_for(const variant *chosen, const json_t *settings, const json_t *assignments,

@@ -2,12 +2,15 @@
 
 #include "impl/core/support.h"
 
-/* A scheduler's time for one warp and stimulus: to weigh a node and compare it, and for each chunk.
- * And the time in which blocks agree on a BMU. All are from an H100. */
-enum { SCHEDULERS = 4, CYCLES_A_NODE = 150, CYCLES_A_CHUNK = 25 };
-static const int EXCHANGE_CYCLES[] = {
-    [ONLINE_ONE_BLOCK] = 0, [ONLINE_ONE_CLUSTER] = 450, [ONLINE_WHOLE_GRID] = 1900};
-enum { FEWEST_THREADS = 256, WINDOW_BYTES = 8 << 10 };
+/* Nanoseconds, fitted to an H200: what each further warp of a scheduler adds to a stimulus, for its
+ * node and for each chunk; what a round takes beside that; and what an exchange among blocks adds.
+ */
+enum { SCHEDULERS = 4, NODE_NS = 45, CHUNK_NS = 12, ROUND_NS = 450 };
+enum { CLUSTER_NS = 250, GRID_NS = 380, GRID_BLOCK_NS = 4 };
+/* A block with fewer threads leaves a scheduler idle. Teams grow until a map has the second number.
+ */
+enum { FEWEST_THREADS = SCHEDULERS * ONLINE_WARP, SMALL_MAP_THREADS = 256 };
+enum { WINDOW_BYTES = 8 << 10 };
 
 static int64_t chunks_for(const online_needs *needs, int64_t team) {
   return som_divide_up(needs->dims, ONLINE_CHUNK_COLUMNS * team);
@@ -18,7 +21,7 @@ static int32_t choose_team(const online_needs *needs) {
   while (team < ONLINE_MOST_THREADS && chunks_for(needs, team) > ONLINE_MOST_CHUNKS)
     team *= 2;
   while (team < ONLINE_WARP && chunks_for(needs, team) > 1 &&
-         2 * needs->nodes * team <= FEWEST_THREADS)
+         2 * needs->nodes * team <= SMALL_MAP_THREADS)
     team *= 2;
   return team;
 }
@@ -52,10 +55,13 @@ static online_plan spread_over(const online_needs *needs, online_plan plan, onli
   return plan;
 }
 
-static int64_t cycles_a_step(const online_needs *needs, online_plan plan) {
-  int64_t warps = plan.rounds * som_divide_up(plan.threads, SCHEDULERS * ONLINE_WARP);
-  return EXCHANGE_CYCLES[plan.span] +
-         warps * needs->stimuli * (CYCLES_A_NODE + CYCLES_A_CHUNK * (int64_t)plan.chunks);
+static int64_t step_nanoseconds(const online_needs *needs, online_plan plan) {
+  int64_t warps = som_divide_up(plan.threads, FEWEST_THREADS);
+  int64_t exchange = plan.span == ONLINE_WHOLE_GRID    ? GRID_NS + GRID_BLOCK_NS * plan.blocks
+                     : plan.span == ONLINE_ONE_CLUSTER ? CLUSTER_NS
+                                                       : 0;
+  return exchange + plan.rounds * needs->stimuli *
+                        (ROUND_NS + warps * (NODE_NS + CHUNK_NS * (int64_t)plan.chunks));
 }
 
 static online_plan choose_span(const online_needs *needs, online_plan plan) {
@@ -64,11 +70,13 @@ static online_plan choose_span(const online_needs *needs, online_plan plan) {
                        needs->forced == ONLINE_GRID ? ONLINE_WHOLE_GRID : ONLINE_ONE_CLUSTER,
                        ONLINE_WARP);
   online_plan best = spread_over(needs, plan, ONLINE_ONE_BLOCK, FEWEST_THREADS);
-  for (online_span span = ONLINE_ONE_CLUSTER;
-       needs->forced != ONLINE_BLOCK && span <= ONLINE_WHOLE_GRID; span++) {
-    online_plan other = spread_over(needs, plan, span, FEWEST_THREADS);
-    best = cycles_a_step(needs, other) < cycles_a_step(needs, best) ? other : best;
-  }
+  if (needs->forced == ONLINE_BLOCK)
+    return best;
+  for (online_span span = ONLINE_ONE_CLUSTER; span <= ONLINE_WHOLE_GRID; span++)
+    for (int threads = FEWEST_THREADS; threads <= ONLINE_MOST_THREADS; threads += FEWEST_THREADS) {
+      online_plan other = spread_over(needs, plan, span, threads);
+      best = step_nanoseconds(needs, other) < step_nanoseconds(needs, best) ? other : best;
+    }
   return best;
 }
 

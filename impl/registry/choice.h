@@ -5,6 +5,6 @@
 #include "impl/som.h"
 
 /* The names of the variants to try, the fastest first. It ends with NULL. */
-const char *const *som_variants_by_speed(const som_config *config, int64_t dims);
+const char *const *som_variants_by_speed(const som_config *config, int64_t rows, int64_t dims);
 
 #endif

@@ -39,7 +39,7 @@ def test_the_gpu_is_chosen_and_gives_the_commands_codebook(
 ) -> None:
     data = rows(2000, columns, 0.1 * ("missing" in parameters))
     np.save(tmp_path / "data.npy", data)
-    side = 300 if "algorithm" in parameters else 40  # online, a small map goes to the CPU
+    side = 300 if "algorithm" in parameters else 40  # online, a small job goes to the CPU
     som = sombench.SOM((side, side), epochs=3, **parameters).fit(data)
     flags = [f"--{name}={value}" for name, value in parameters.items()]
     flags += [f"--map={side}x{side}", "--epochs=3"]
