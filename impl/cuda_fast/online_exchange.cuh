@@ -64,10 +64,12 @@ __device__ inline som_key least_on_board(const som_key *board, unsigned step_bit
   return 0;
 }
 
+#define HAS_MAILBOXES (CUDART_VERSION >= 12010) /* st.async came with that toolkit */
+
 /* A barrier in each block of a cluster, which counts the bytes that are sent to that block. Plans
  * have clusters only from Hopper on. */
 struct mailbox {
-#if __CUDA_ARCH__ >= 900
+#if __CUDA_ARCH__ >= 900 && HAS_MAILBOXES
   static __device__ unsigned address(const void *shared) {
     return (unsigned)__cvta_generic_to_shared(shared);
   }

@@ -196,7 +196,7 @@ int online_cluster_blocks(int shared_bytes) {
                                0};
   cudaFuncAttributes attributes = {};
   int blocks = 1;
-  bool ok = cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess &&
+  bool ok = HAS_MAILBOXES && cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess &&
             attributes.ptxVersion >= 90 &&
             raise_limits(kernel, shared_bytes, true) == cudaSuccess &&
             cudaOccupancyMaxPotentialClusterSize(&blocks, kernel, &config) == cudaSuccess;
