@@ -1,4 +1,5 @@
 #include "impl/cuda/options.h"
+#include "impl/cuda_fast/online_plan.h"
 #include "impl/fast/options.h"
 
 static const som_option_spec options[] = {
@@ -9,6 +10,9 @@ static const som_option_spec options[] = {
     {"groups", SOM_OPTION_CHOICE, "auto",
      .help = "On Hopper, forbid or force the search by groups of nodes; `auto` goes by the shape.",
      .choices = "auto|never|always"},
+    {"online_kernel", SOM_OPTION_CHOICE,
+     .help = "Forces one way of online training in `cuda-fast`; by default it goes by the shape.",
+     .choices = ONLINE_KERNEL_NAMES},
     SOM_PARTITION_OPTION,
     {0}};
 
@@ -17,8 +21,9 @@ const som_descriptor som_cuda_fast_descriptor = {
     .about = "tensor cores and exact pruning on one GPU",
     .worker = "cuda",
     .options = options,
-    .algorithms = SOM_HAS(SOM_BATCH),
+    .algorithms = SOM_HAS(SOM_BATCH) | SOM_HAS(SOM_ONLINE),
     .metrics = SOM_HAS(SOM_EUCLIDEAN) | SOM_HAS(SOM_COSINE),
+    .online_metrics = SOM_HAS(SOM_MANHATTAN),
     .ignores_missing = true,
     .on_gpu = true,
     .takes_sparse = true,
@@ -26,9 +31,19 @@ const som_descriptor som_cuda_fast_descriptor = {
     .distances = SOM_BY_CENTRED_PRODUCTS,
     .any_magnitude = true,
     .adaptive = true,
-    .tested_with = "|groups=never|groups=never search=pruned overlap=false|partition=2|"
-                   "groups=always|groups=always search=pruned overlap=false",
+    .tested_with = "|partition=2|"
+                   "algorithm=batch groups=never|"
+                   "algorithm=batch groups=never search=pruned overlap=false|"
+                   "algorithm=batch groups=always|"
+                   "algorithm=batch groups=always search=pruned overlap=false|"
+                   "algorithm=online online_kernel=block|"
+                   "algorithm=online online_kernel=cluster|"
+                   "algorithm=online online_kernel=grid|"
+                   "algorithm=online online_kernel=shared|"
+                   "algorithm=online online_kernel=global|"
+                   "algorithm=online online_kernel=general|"
+                   "algorithm=online online_kernel=grid partition=2",
     .tested_under = "mpi ranks=1 gpus_per_rank=3|mpi ranks=2|"
                     "mpi ranks=1 gpus_per_rank=2 partition=16 share=false|mapreduce ranks=1",
-    .same_bytes_as = "search=full overlap=true groups=never",
+    .same_bytes_as = "search=full overlap=true groups=never online_kernel=auto",
 };
