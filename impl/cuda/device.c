@@ -3,6 +3,7 @@
 #include "impl/core/grid.h"
 #include "impl/core/support.h"
 #include "impl/cuda/census.h"
+#include "impl/cuda/staging.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -282,7 +283,7 @@ static bool copy_codebook(som_cuda *cuda, float *to, int64_t to_pitch, const flo
   /* A pitched copy of many short rows is far slower than a flat one. */
   cudaError_t status =
       to_pitch == from_pitch
-          ? cudaMemcpyAsync(to, from, width * nodes, cudaMemcpyDefault, cuda->stream)
+          ? som_cuda_copy(&cuda->problem, cuda->stream, to, from, (int64_t)(width * nodes))
           : cudaMemcpy2DAsync(to, (size_t)to_pitch * word, from, (size_t)from_pitch * word, width,
                               nodes, cudaMemcpyDefault, cuda->stream);
   return som_cuda_check(status, "copying the codebook", error);

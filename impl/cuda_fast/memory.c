@@ -1,5 +1,6 @@
 /* Allocations on the card, and copies in the engine's stream. */
 #include "impl/core/support.h"
+#include "impl/cuda/staging.h"
 #include "impl/cuda_fast/engine.h"
 
 void fast_take(fast_memory *memory, void *pointer, int64_t count, int64_t size) {
@@ -8,7 +9,6 @@ void fast_take(fast_memory *memory, void *pointer, int64_t count, int64_t size) 
 }
 
 bool fast_copy(cuda_fast *self, void *to, const void *from, int64_t bytes, som_error *error) {
-  return som_cuda_check(
-      cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault, self->cuda.stream), "copying",
-      error);
+  return som_cuda_check(som_cuda_copy(&self->cuda.problem, self->cuda.stream, to, from, bytes),
+                        "copying", error);
 }
