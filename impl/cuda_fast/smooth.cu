@@ -1,69 +1,180 @@
 /* From the sums by BMU to the new codebook: a pass across the grid, then one down it that also
- * divides. A thread keeps twelve outputs in registers, and its block shares their factors. On a hex
- * grid the first pass is made for the even rows and for the odd ones. */
+ * divides. Each pass is a matrix product, whose terms are added in the order of their sources. A
+ * thread keeps eight outputs of four columns in registers. A block's warps have the same columns
+ * and different outputs, so each source is fetched and converted once for them all. On a hex grid
+ * the first pass is made for the even rows and for the odd ones. */
 #include "impl/cuda_fast/common.cuh"
 
 namespace {
 
-constexpr int SMOOTH_THREADS = 128, OUTPUTS = 12, SLAB = 128;
+/* A warp makes RUN outputs, and fetches RUN sources at a time. */
+constexpr int RUN = 8, MOST_WARPS = 8, MOST_STAGED_BYTES = 44 << 10;
 
-struct alignas(16) factors {
-  float of[OUTPUTS];
+/* A node's columns go in fours. The columns of a four lie `fours` apart, so that neighbouring lanes
+ * have neighbouring columns. Between the passes a node has its fours of sums, and then as many of
+ * counts if there are gaps, or else one. */
+struct node_layout {
+  int fours, length;
+
+  __host__ __device__ explicit node_layout(const fast_view &view)
+      : fours((view.dims + 3) / 4), length(fours + (view.has_gaps ? fours : 1)) {}
 };
 
-/* Calls `add(source, factors)` for each source in order, in the threads that are `real`. */
-template <typename Factor, typename Add>
-__device__ void for_each_source(int sources, bool real, Factor factor, Add add) {
-  __shared__ factors slab[SLAB];
-  for (int first = 0; first < sources; first += SLAB) {
-    int count = min(SLAB, sources - first);
+/* A block's share of a pass. Its outputs vary fastest with blockIdx.x. */
+struct share {
+  int warps, warp, first_output; /* of the block */
+  int64_t line;                  /* this lane's, of all that the pass smooths */
+
+  __device__ explicit share(int outputs)
+      : warps((int)blockDim.x / WARP), warp((int)threadIdx.x / WARP) {
+    unsigned output_blocks = (unsigned)(outputs + warps * RUN - 1) / (warps * RUN);
+    first_output = (int)(blockIdx.x % output_blocks) * warps * RUN;
+    line = (int64_t)(blockIdx.x / output_blocks) * WARP + lane_index();
+  }
+
+  __device__ int output(int index) const {
+    return first_output + warp * RUN + index;
+  }
+};
+
+/* For a division that is quick where it can be. */
+__device__ int64_t divide(int64_t count, int size, int &rest) {
+  int64_t whole = count <= UINT32_MAX ? (unsigned)count / (unsigned)size : count / size;
+  rest = (int)(count - whole * size);
+  return whole;
+}
+
+/* Sources past the last are minus zero, the one number that leaves every sum as it is. */
+__device__ float if_real(bool real, float value) {
+  return real ? value : -0.0F;
+}
+
+__device__ float4 if_real(bool real, float4 values) {
+  return real ? values : make_float4(-0.0F, -0.0F, -0.0F, -0.0F);
+}
+
+__device__ void add_term(float &sum, float factor, float value) {
+  sum = fmaf(factor, value, sum);
+}
+
+__device__ void add_term(float4 &sums, float factor, float4 values) {
+  sums = make_float4(fmaf(factor, values.x, sums.x), fmaf(factor, values.y, sums.y),
+                     fmaf(factor, values.z, sums.z), fmaf(factor, values.w, sums.w));
+}
+
+__device__ float part_of(float value, int) {
+  return value;
+}
+
+__device__ float part_of(float4 values, int index) {
+  return index == 0 ? values.x : index == 1 ? values.y : index == 2 ? values.z : values.w;
+}
+
+/* Runs through the sources, as many at a time as the block has outputs. `stage(source, item)` puts
+ * RUN sources into shared memory, WARP items apart. `add(item, factors)` adds one to the outputs.
+ * Outputs lie STRIDE sources apart, and `factor` takes an output's place less a source's. */
+template <int STRIDE, typename Factor, typename Stage, typename Add>
+__device__ void for_each_source(const share &own, int sources, int outputs, Factor factor,
+                                Stage stage, Add add) {
+  constexpr int WINDOW = (STRIDE + 1) * RUN;
+  __shared__ float4 table[MOST_WARPS * WINDOW / 4];
+  int slab = own.warps * RUN, thread = (int)threadIdx.x;
+  for (int first = 0; first < sources; first += slab) {
+    if (first > 0)
+      __syncthreads();
+    if (first + own.warp * RUN < sources)
+      stage(first + own.warp * RUN, own.warp * RUN * WARP + lane_index());
+    if (thread < own.warps * WINDOW)
+      reinterpret_cast<float *>(table)[thread] =
+          factor(STRIDE * own.first_output - (first + slab - 1) + thread);
     __syncthreads();
-    for (int index = (int)threadIdx.x; index < count * OUTPUTS; index += SMOOTH_THREADS)
-      slab[index / OUTPUTS].of[index % OUTPUTS] = factor(index % OUTPUTS, first + index / OUTPUTS);
-    __syncthreads();
-    if (!real)
-      continue;
-#pragma unroll 5
-    for (int source = 0; source < count; source++)
-      add(first + source, slab[source]);
+    int runs = own.output(0) < outputs ? min(own.warps, (sources - first + RUN - 1) / RUN) : 0;
+    for (int run = 0; run < runs; run++) {
+      float4 window[WINDOW / 4];
+#pragma unroll
+      for (int index = 0; index < WINDOW / 4; index++)
+        window[index] = table[(STRIDE * own.warp + own.warps - 1 - run) * (RUN / 4) + index];
+#pragma unroll
+      for (int source = 0; source < RUN; source++) {
+        float factors[RUN];
+#pragma unroll
+        for (int output = 0; output < RUN; output++) {
+          int index = STRIDE * output - source + RUN - 1;
+          factors[output] = part_of(window[index / 4], index % 4);
+        }
+        add((run * RUN + source) * WARP + lane_index(), factors);
+      }
+    }
   }
 }
 
-/* Splits blockIdx.x into a block of outputs, which varies fastest, and a block of threads. */
-__device__ int64_t place_thread(int outputs, int &first_output) {
-  unsigned output_blocks = (unsigned)parts(outputs, OUTPUTS);
-  first_output = (int)(blockIdx.x % output_blocks) * OUTPUTS;
-  return (int64_t)(blockIdx.x / output_blocks) * SMOOTH_THREADS + threadIdx.x;
+/* Lowers RUN nodes' sums of one four, from node `first` of a grid row. */
+template <bool GAPS>
+__device__ void lower_run(const fast_view &view, const double *row_sums, int four, int first,
+                          float4 *staged) {
+  constexpr int COUNTS = GAPS ? 4 : 1, TOGETHER = GAPS ? 2 : 4;
+  int fours = node_layout(view).fours, columns[4];
+  som_fast_column scales[4];
+#pragma unroll
+  for (int part = 0; part < 4; part++) {
+    int column = min(four % fours + part * fours, view.dims - 1);
+    columns[part] = four < fours ? column : GAPS ? view.dims + column : view.dims;
+    scales[part] = view.columns[columns[part]];
+  }
+#pragma unroll
+  for (int batch = 0; batch < RUN; batch += TOGETHER) {
+    double sums[TOGETHER][4], counts[TOGETHER][COUNTS];
+#pragma unroll
+    for (int index = 0; index < TOGETHER; index++) {
+      const double *node =
+          row_sums + (int64_t)min(first + batch + index, view.grid.width - 1) * view.width;
+#pragma unroll
+      for (int part = 0; part < 4; part++)
+        sums[index][part] = node[columns[part]];
+#pragma unroll
+      for (int part = 0; part < COUNTS; part++)
+        counts[index][part] = node[GAPS ? count_column(view, columns[part]) : view.dims];
+    }
+    keep_loads_above();
+#pragma unroll
+    for (int index = 0; index < TOGETHER; index++) {
+      auto lower = [&](int part) {
+        return som_fast_lower(sums[index][part], counts[index][part % COUNTS], scales[part]);
+      };
+      staged[(batch + index) * WARP] = if_real(first + batch + index < view.grid.width,
+                                               make_float4(lower(0), lower(1), lower(2), lower(3)));
+    }
+  }
 }
 
-/* A thread has a column of one grid row. blockIdx.y is that row's parity, and z the target's. */
-__global__ void smooth_across(fast_view view, const double *sums, float falloff, float *out) {
+/* A line is a four of one grid row. blockIdx.y is that row's parity, and z the target's. */
+template <bool GAPS>
+__global__ void __launch_bounds__(MOST_WARPS *WARP, 2)
+    smooth_across(fast_view view, const double *sums, float falloff, float4 *out) {
   follow_previous_kernel();
   som_grid grid = view.grid;
-  int first = 0, shift = (int)blockIdx.z - (int)blockIdx.y;
-  int64_t width = view.width, index = place_thread(grid.width, first);
-  int64_t row = index / width * gridDim.y + blockIdx.y, column = index % width;
-  som_fast_column scales = view.columns[column];
-  int counted = count_column(view, (int)column);
-  sums += row * grid.width * width;
-  float totals[OUTPUTS] = {};
-  for_each_source(
-      grid.width, row < grid.height,
-      [&](int output, int source) {
-        return som_fast_across(grid, 2 * (first + output - source) + shift, falloff);
-      },
-      [&](int source, factors weights) {
-        float value =
-            som_fast_lower(sums[source * width + column], sums[source * width + counted], scales);
+  const node_layout node(view);
+  const share own(grid.width);
+  int four = 0, shift = (int)blockIdx.z - (int)blockIdx.y;
+  int64_t row = divide(own.line, node.length, four) * gridDim.y + blockIdx.y;
+  sums += min(row, (int64_t)grid.height - 1) * grid.width * view.width;
+  auto *staged = dynamic_shared<float4>();
+  float4 totals[RUN] = {};
+  for_each_source<1>(
+      own, grid.width, grid.width,
+      [&](int offset) { return som_fast_across(grid, 2 * offset + shift, falloff); },
+      [&](int first, int item) { lower_run<GAPS>(view, sums, four, first, staged + item); },
+      [&](int item, const float(&factors)[RUN]) {
+        float4 values = staged[item];
 #pragma unroll
-        for (int output = 0; output < OUTPUTS; output++)
-          totals[output] = fmaf(weights.of[output], value, totals[output]);
+        for (int output = 0; output < RUN; output++)
+          add_term(totals[output], factors[output], values);
       });
-  out += ((int64_t)blockIdx.z * view.nodes + row * grid.width + first) * width + column;
+  out += ((int64_t)blockIdx.z * view.nodes + row * grid.width + own.output(0)) * node.length + four;
 #pragma unroll
-  for (int output = 0; output < OUTPUTS; output++)
-    if (row < grid.height && first + output < grid.width)
-      out[output * width] = totals[output];
+  for (int output = 0; output < RUN; output++)
+    if (row < grid.height && own.output(output) < grid.width)
+      out[(int64_t)output * node.length] = totals[output];
 }
 
 __device__ void store_weight(const fast_view &view, int64_t node, int64_t column,
@@ -72,34 +183,80 @@ __device__ void store_weight(const fast_view &view, int64_t node, int64_t column
     view.codebook[node * view.dims + column] = som_fast_raise(sum / count, scales);
 }
 
-/* A thread has a column of one grid column. blockIdx.y is the parity of its target rows. */
-__global__ void smooth_down(fast_view view, const float *in, float falloff) {
+/* A line is a four of one grid column. blockIdx.y is the parity of its target rows. A `Count` is
+ * one float, or with gaps four. */
+template <typename Count, int PARITIES>
+__global__ void __launch_bounds__(MOST_WARPS *WARP, 2)
+    smooth_down(fast_view view, const float4 *in, float falloff) {
   follow_previous_kernel();
   som_grid grid = view.grid;
-  int first = 0, parities = (int)gridDim.y, parity = (int)blockIdx.y;
-  int64_t width = view.width, index = place_thread((int)parts(grid.height, parities), first);
-  int64_t x = index / view.dims, column = index % view.dims, stride = grid.width * width;
-  in += ((int64_t)parity * view.nodes + x) * width;
-  som_fast_column scales = view.columns[column];
-  int counted = count_column(view, (int)column);
-  float totals[OUTPUTS] = {}, counts[OUTPUTS] = {};
-  for_each_source(
-      grid.height, x < grid.width,
-      [&](int output, int source) {
-        return som_fast_down(grid, (first + output) * parities + parity - source, falloff);
-      },
-      [&](int source, factors weights) {
-        float value = in[source * stride + column], count = in[source * stride + counted];
+  const node_layout node(view);
+  int four = 0, parity = (int)blockIdx.y, outputs = (grid.height + PARITIES - 1) / PARITIES;
+  const share own(outputs);
+  int64_t x = divide(own.line, node.fours, four), stride = (int64_t)grid.width * node.length;
+  in += ((int64_t)parity * view.nodes + min(x, (int64_t)grid.width - 1)) * node.length;
+  int counted = node.fours + (std::is_same_v<Count, float4> ? four : 0);
+  auto *staged = dynamic_shared<float4>();
+  auto *staged_counts = reinterpret_cast<Count *>(staged + blockDim.x * RUN);
+  float4 totals[RUN] = {};
+  Count counts[RUN] = {};
+  for_each_source<PARITIES>(
+      own, grid.height, outputs,
+      [&](int offset) { return som_fast_down(grid, offset + parity, falloff); },
+      [&](int first, int item) {
 #pragma unroll
-        for (int output = 0; output < OUTPUTS; output++) {
-          totals[output] = fmaf(weights.of[output], value, totals[output]);
-          counts[output] = fmaf(weights.of[output], count, counts[output]);
+        for (int index = 0; index < RUN; index++) {
+          const float4 *source = in + min(first + index, grid.height - 1) * stride;
+          bool real = first + index < grid.height;
+          staged[item + index * WARP] = if_real(real, __ldcg(source + four));
+          staged_counts[item + index * WARP] =
+              if_real(real, __ldcg(reinterpret_cast<const Count *>(source + counted)));
+        }
+      },
+      [&](int item, const float(&factors)[RUN]) {
+        float4 values = staged[item];
+        Count count = staged_counts[item];
+#pragma unroll
+        for (int output = 0; output < RUN; output++) {
+          add_term(totals[output], factors[output], values);
+          add_term(counts[output], factors[output], count);
         }
       });
 #pragma unroll
-  for (int output = 0; output < OUTPUTS; output++)
-    if (int64_t row = (first + output) * parities + parity; x < grid.width && row < grid.height)
-      store_weight(view, row * grid.width + x, column, scales, totals[output], counts[output]);
+  for (int part = 0; part < 4; part++) {
+    int column = four + part * node.fours;
+    som_fast_column scales = view.columns[min(column, view.dims - 1)];
+#pragma unroll
+    for (int output = 0; output < RUN; output++)
+      if (int row = own.output(output) * PARITIES + parity;
+          x < grid.width && row < grid.height && column < view.dims)
+        store_weight(view, row * grid.width + (int)x, column, scales, part_of(totals[output], part),
+                     part_of(counts[output], part));
+  }
+}
+
+/* `item_bytes` are staged for each source of a line. */
+shape shape_of_pass(int64_t lines, int64_t outputs, size_t item_bytes, int high, int deep) {
+  int64_t runs = parts(outputs, RUN), warp_bytes = (int64_t)item_bytes * RUN * WARP;
+  int64_t blocks = parts(runs, std::min<int64_t>(MOST_WARPS, MOST_STAGED_BYTES / warp_bytes));
+  int64_t warps = parts(runs, blocks);
+  return {dim3(parts(lines, WARP) * parts(runs, warps), high, deep), (int)warps * WARP,
+          (size_t)(warps * warp_bytes)};
+}
+
+template <typename Count>
+void smooth_separably(cuda_fast *self, const double *sums, float falloff) {
+  const fast_view &view = self->view;
+  const node_layout node(view);
+  int parities = som_fast_parities(view.grid);
+  int64_t rows = parts(view.grid.height, parities), columns = view.grid.width;
+  auto *between = reinterpret_cast<float4 *>(self->smoothed);
+  launch(self, smooth_across<std::is_same_v<Count, float4>>,
+         shape_of_pass(rows * node.length, columns, sizeof(float4), parities, parities), view, sums,
+         falloff, between);
+  launch(self, view.grid.hex ? smooth_down<Count, 2> : smooth_down<Count, 1>,
+         shape_of_pass(columns * node.fours, rows, sizeof(float4) + sizeof(Count), parities, 1),
+         view, between, falloff);
 }
 
 /* The three steps for a neighbourhood with an edge. */
@@ -150,20 +307,17 @@ void smooth_disc(cuda_fast *self, const double *sums, som_neighbourhood around) 
 
 void fast_lay_out_smoothing(cuda_fast *self, fast_memory *memory) {
   const fast_view &view = self->view;
-  take(memory, self->smoothed, 2 * (int64_t)view.nodes * view.width);
+  take(memory, self->smoothed,
+       view.nodes * std::max(2 * (int64_t)view.width,
+                             (int64_t)som_fast_parities(view.grid) * 4 * node_layout(view).length));
   take(memory, self->factors, 2 * (int64_t)view.grid.width + view.grid.height);
 }
 
 void fast_smooth(cuda_fast *self, const double *sums, som_neighbourhood around) {
   if (!som_fast_is_separable(around))
-    return smooth_disc(self, sums, around);
-  const fast_view &view = self->view;
-  int parities = som_fast_parities(view.grid);
-  int64_t rows = parts(view.grid.height, parities), columns = view.grid.width;
-  int64_t across = parts(rows * view.width, SMOOTH_THREADS) * parts(columns, OUTPUTS);
-  int64_t down = parts(columns * view.dims, SMOOTH_THREADS) * parts(rows, OUTPUTS);
-  launch(self, smooth_across, {dim3(across, parities, parities), SMOOTH_THREADS}, view, sums,
-         (float)around.falloff, self->smoothed);
-  launch(self, smooth_down, {dim3(down, parities), SMOOTH_THREADS}, view, self->smoothed,
-         (float)around.falloff);
+    smooth_disc(self, sums, around);
+  else if (self->view.has_gaps)
+    smooth_separably<float4>(self, sums, (float)around.falloff);
+  else
+    smooth_separably<float>(self, sums, (float)around.falloff);
 }
