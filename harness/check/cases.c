@@ -83,6 +83,13 @@ static const char *const shape_cases[] = {
     "name=uniform rows=300 dims=40 map=16x16 epochs=7", /* nothing to prune */
     "name=iris rows=30 dims=4 map=4x3 epochs=600",      /* more than one launch's epochs */
     "name=tweets rows=300 dims=700 map=14x11 epochs=4",
+    /* Sparse rows on a GPU: two groups of tiles, and rows of more entries than a warp has lanes. */
+    "name=tweets rows=40 dims=300 map=81x79 epochs=3",
+    "name=tweets rows=100 dims=11260 map=7x5 epochs=2",
+    "file=holes.csv format=triplets rows=90 dims=40 map=50x47 grid=hex init=random",
+    /* Few long rows on a GPU: stretches of columns for two panels, and two batches of rows. */
+    "rows=270 dims=530 map=13x11 epochs=2",
+    "rows=260 dims=129 map=131x130 epochs=1",
     NULL,
 };
 
@@ -105,6 +112,7 @@ static const char *const further_shape_cases[] = {
     "missing=ignore gaps=0.1 rows=150 dims=132 map=20x14",
     "missing=ignore gaps=0.99 rows=300 dims=161 map=5x5",
     "missing=ignore gaps=0.1 rows=40 dims=2052 map=4x3",
+    "missing=ignore gaps=0.1 rows=40 dims=7 map=70x91 grid=hex epochs=2",
     "missing=ignore rows=150 dims=132 map=5x5", /* allowed, but there are none */
     "missing=ignore file=offset-gaps.npy rows=150 dims=140 map=13x11",
     "missing=ignore file=scales-gaps.npy rows=150 dims=140 map=13x11",

@@ -78,10 +78,24 @@ typedef struct {
   int32_t *last_bmus;
 } fast_halves;
 
-/* For sparse rows: the codebook with a column's weights together. */
+/* How few long rows are spread over the card. One launch takes `batch_rows` rows and all the nodes,
+ * in at most `splits` stretches of columns. */
+typedef struct {
+  int32_t batch_rows, splits;
+  float *products; /* by stretch, row and node. NULL if the rows are not few */
+} fast_spread;
+
+/* For sparse rows: the codebook with a column's weights together. Unless the search prunes, a
+ * node's slot is its number, and the members from `tiles` on are not used. */
 typedef struct {
   int32_t pitch;
   float *weights, *biases;
+  int32_t tiles, tile_pitch;
+  int32_t *slot_nodes, *node_tiles;
+  float
+      *extremes; /* for each column, a line of the tiles' greatest weights and one of their least */
+  float *least_biases;
+  int32_t *lowest_nodes;
 } fast_transposed;
 
 /* The Gaussian falloffs of epochs that one launch will run. */
@@ -117,6 +131,7 @@ struct cuda_fast {
   fast_empties empties;
   fast_tiles tiles;
   fast_halves halves;
+  fast_spread spread;
   fast_transposed transposed;
   unsigned *extent_keys;
   double *totals, *shared_sums;
@@ -151,6 +166,10 @@ void fast_scale_nodes(cuda_fast *self);
 /* Fills the survey from this engine's rows, and leaves their centre on the card. A column with no
  * value has extents of minus infinity. */
 bool fast_survey(cuda_fast *self, som_error *error);
+
+/* Whether long rows are too few to fill the card, so that the long method spreads their nodes and
+ * columns over it too. Never if `search` is forced. It needs the view's rows, dims and nodes. */
+bool fast_has_few_rows(const cuda_fast *self);
 
 /* Bring the sums up to date: from nothing, or by the rows whose BMU is not their last. */
 void fast_sum_sorted(cuda_fast *self);

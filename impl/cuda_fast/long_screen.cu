@@ -8,7 +8,7 @@
 namespace {
 
 /* A warp has BANDS x 16 rows, and a lane a quarter of the scores of ROWS of them. */
-constexpr int BANDS = 2, ROWS = 2 * BANDS, BLOCK_ROWS = ROW_PANELS * PANEL;
+constexpr int BANDS = 2, ROWS = 2 * BANDS, BLOCK_ROWS = SCREENED_ROWS;
 constexpr int SCREEN_THREADS = BLOCK_ROWS / (16 * BANDS) * WARP, EIGHTS = PANEL / 8;
 constexpr int STAGE_ITEMS = (ROW_PANELS + 1) * PANEL_ITEMS,
               STAGE_BYTES = STAGE_ITEMS * sizeof(uint4);
@@ -17,15 +17,9 @@ constexpr int OTHER_SHARED_BYTES = 2 << 10;
 
 using products = float[EIGHTS][BANDS][4];
 
-/* Over many steps the tensor cores' truncation would build up, so there each step's products start
- * from zero and are added in float32. */
-constexpr int MOST_CHAINED_STEPS = 32;
-
-/* The share of a node's squared size that its squares can lose: half by rounding to float16, and
- * half where a weight is beyond float16. */
-constexpr float SQUARE_ROUNDING = 0x1p-10F;
-
-template <bool CHAINED> __device__ void multiply_stage(const uint4 *stage, products &sums) {
+/* With the panel's first USED x 8 nodes. */
+template <bool CHAINED, int USED = EIGHTS>
+__device__ void multiply_stage(const uint4 *stage, products &sums) {
   int lane = lane_index(), first_row = (int)threadIdx.x / WARP * 8 * ROWS;
   uint4 rows[BANDS][2];
 #pragma unroll
@@ -36,7 +30,7 @@ template <bool CHAINED> __device__ void multiply_stage(const uint4 *stage, produ
           stage + panel_item(first_row + 16 * band + lane % 16, 2 * half + lane / 16));
   const uint4 *nodes = stage + ROW_PANELS * PANEL_ITEMS + panel_item(lane % 8, lane / 8);
 #pragma unroll
-  for (int eight = 0; eight < EIGHTS; eight++) {
+  for (int eight = 0; eight < USED; eight++) {
     uint4 node = load_fragments(nodes + eight * WARP);
 #pragma unroll
     for (int band = 0; band < BANDS; band++) {
@@ -58,33 +52,24 @@ __device__ float &score_of(products &sums, int row, int bit) {
  * best can. `sizes` are the rows'. */
 __device__ void bound_scores(const fast_view &view, int steps, const float2 *node_sizes,
                              const float2 (&sizes)[ROWS], products &sums, float (&uppers)[ROWS]) {
-  float rounding = ((float)view.dims / 128 + 16) * 0x1p-23F, slopes[ROWS], floors[ROWS];
-  float chain = 2 * (float)(steps <= MOST_CHAINED_STEPS ? steps : 1);
-  float summing = chain * TENSOR_STEP_ERROR + (float)steps * 0x1p-24F;
-  float product = NODE_ROUNDING + summing + rounding;
-  float of_square = rounding + (view.skips_gaps ? 1.01F * (SQUARE_ROUNDING + summing) : 0);
-  float underflow = view.skips_gaps ? (float)view.dims * SQUARE_UNDERFLOW : 0;
+  const score_error error(view, steps, steps);
+  float slopes[ROWS];
 #pragma unroll
-  for (int row = 0; row < ROWS; row++) {
-    float size = sqrtf(sizes[row].x) + sizes[row].y;
-    slopes[row] = 2.02F * (sizes[row].y + product * size);
-    floors[row] = 2 * (rounding * size * size + underflow);
-    uppers[row] = INFINITY;
-  }
+  for (int row = 0; row < ROWS; row++)
+    slopes[row] = error.slope(sizes[row]), uppers[row] = INFINITY;
 #pragma unroll
   for (int bit = 0; bit < 2 * EIGHTS; bit++) {
     float2 node = node_sizes[candidate_node(lane_index() % 4, bit)];
 #pragma unroll
     for (int row = 0; row < ROWS; row++) {
       float &score = score_of(sums, row, bit);
-      float centre = fmaf(-2, score, node.x), slope = fmaf(of_square, node.y, slopes[row]);
-      uppers[row] = fminf(uppers[row], fmaf(slope, node.y, centre));
-      score = fmaf(-slope, node.y, centre);
+      float2 range = error.range(score, slopes[row], node);
+      score = range.x, uppers[row] = fminf(uppers[row], range.y);
     }
   }
 #pragma unroll
   for (int row = 0; row < ROWS; row++)
-    uppers[row] = quad_least(uppers[row]) + floors[row];
+    uppers[row] = quad_least(uppers[row]) + error.margin(sizes[row]);
 }
 
 /* `earlier` are the row's bounds from the panels before. Returns whether it is in doubt. */
@@ -199,6 +184,53 @@ __global__ void __launch_bounds__(SCREEN_THREADS, 1)
   }
 }
 
+/* For few rows. A block multiplies its rows with one panel over stretch blockIdx.y of the
+ * columns, and stores the products. Those past the last node are of whatever the ring held. */
+template <bool CHAINED, int USED>
+__global__ void __launch_bounds__(SCREEN_THREADS, 1)
+    multiply_stretch(const __grid_constant__ fast_view view,
+                     const __grid_constant__ fast_halves halves, row_batch batch, int stage_count) {
+  ring stages = {stage_count};
+  stages.open();
+  follow_previous_kernel();
+  int64_t panel = blockIdx.x / batch.blocks(), block_row = blockIdx.x % batch.blocks() * BLOCK_ROWS;
+  int first_step = (int)blockIdx.y * batch.stretch_steps,
+      steps = min(batch.stretch_steps, halves.steps - first_step),
+      nodes = (int)min((int64_t)PANEL, view.nodes - panel * PANEL);
+  int64_t panel_items = (int64_t)halves.steps * PANEL_ITEMS;
+  fetcher ahead = {halves.rows + (batch.first_row + block_row) / PANEL * panel_items,
+                   halves.nodes + panel * panel_items,
+                   halves.steps,
+                   4 * nodes,
+                   1,
+                   first_step};
+  auto fetch = [&] {
+    if (ahead.step == first_step + steps)
+      ahead.blocks_left = 0;
+    ahead.fetch(stages);
+  };
+  for (int stage = 1; stage < stage_count; stage++)
+    fetch();
+  if (thread_index() == 0)
+    *halves.doubt_counts = 0;
+  products sums = {};
+  for (int step = 0; step < steps; step++) {
+    int stage = stages.take();
+    fetch();
+    multiply_stage<CHAINED, USED>(dynamic_shared<uint4>() + stage * STAGE_ITEMS, sums);
+  }
+#pragma unroll
+  for (int row = 0; row < ROWS; row++) {
+    int64_t own = block_row + threadIdx.x / WARP * 8 * ROWS + 8 * row + lane_index() / 4;
+    float *to = batch.products_of((int)blockIdx.y, own) + panel * PANEL + lane_index() % 4 * 2;
+#pragma unroll
+    for (int eight = 0; eight < USED; eight++)
+      if (own < batch.rows && 8 * eight < nodes)
+        *reinterpret_cast<float2 *>(to + 8 * eight) =
+            make_float2(score_of(sums, row, 2 * eight), score_of(sums, row, 2 * eight + 1));
+  }
+}
+
 int stages_for(const cuda_fast *self) {
   int room = (self->shared_bytes - OTHER_SHARED_BYTES) / STAGE_BYTES;
   return room >= 8 ? 8 : room >= 4 ? 4 : 2;
@@ -208,13 +240,32 @@ auto kernel_for(const cuda_fast *self) {
   return self->halves.steps <= MOST_CHAINED_STEPS ? screen<true> : screen<false>;
 }
 
+auto stretch_kernel_for(const cuda_fast *self) {
+  constexpr int FEW_EIGHTS = EIGHTS / 4;
+  bool chained = stretch_steps(self) <= MOST_CHAINED_STEPS;
+  if (self->view.nodes <= 8 * FEW_EIGHTS)
+    return chained ? multiply_stretch<true, FEW_EIGHTS> : multiply_stretch<false, FEW_EIGHTS>;
+  return chained ? multiply_stretch<true, EIGHTS> : multiply_stretch<false, EIGHTS>;
+}
+
 } // namespace
 
 bool fast_prepare_screen(const cuda_fast *self, som_error *error) {
-  return som_cuda_check(cudaFuncSetAttribute(kernel_for(self),
-                                             cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                             stages_for(self) * STAGE_BYTES),
+  auto allow_ring = [&](auto kernel) {
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                stages_for(self) * STAGE_BYTES);
+  };
+  return som_cuda_check(self->spread.products ? allow_ring(stretch_kernel_for(self))
+                                              : allow_ring(kernel_for(self)),
                         "asking for shared memory", error);
+}
+
+void fast_multiply_stretches(cuda_fast *self, const row_batch &batch) {
+  int stages = stages_for(self);
+  launch(self, stretch_kernel_for(self),
+         {dim3(batch.blocks() * parts(self->view.nodes, PANEL), batch.stretches), SCREEN_THREADS,
+          (size_t)stages * STAGE_BYTES},
+         self->view, self->halves, batch, stages);
 }
 
 void fast_screen(cuda_fast *self, int panel) {

@@ -1,14 +1,25 @@
-/* Sparse rows. The codebook is transposed, so each stored entry costs one coalesced read of its
- * column's weights. The BMU has the least |m|^2 - 2 x.m, summed in float32 in the entries' order.
- * The same warp then moves its row between the sums, if the BMU changed. */
-#include "impl/cuda_fast/common.cuh"
+/* Sparse rows: the transposed codebook, and the search that scores every node. On a large map the
+ * nodes stand in the order of a Hilbert curve, and sparse_tiles.cu prunes runs of them. */
+#include "impl/cuda_fast/sparse.cuh"
+
+extern "C" {
+#include "impl/core/support.h"
+#include "impl/fast/curve.h"
+}
 
 namespace {
 
-constexpr int SEARCH_THREADS = 128, LANE_NODES = 4, TOGETHER = 8;
+/* On a smaller map, the bounds and the tiles that survive cost as much as all the nodes. */
+constexpr int LEAST_NODES_TO_PRUNE = 6 * WARP_NODES;
 
-__device__ void measure_node(const fast_view &view, const fast_transposed &transposed, int node) {
-  const float *weights = view.codebook + (int64_t)node * view.dims;
+/* Slots past the last node repeat one. */
+template <bool TILED>
+__device__ int64_t node_in(const fast_view &view, const fast_transposed &transposed, int slot) {
+  return TILED ? transposed.slot_nodes[slot] : min(slot, view.nodes - 1);
+}
+
+__device__ void measure_node(const fast_view &view, int64_t node, float *bias) {
+  const float *weights = view.codebook + node * view.dims;
   float4 sums = make_float4(0, 0, 0, 0);
   /* A sparse survey leaves the centre at zero. */
   with_alignment(view.dims, [&](auto aligned) {
@@ -18,115 +29,123 @@ __device__ void measure_node(const fast_view &view, const fast_transposed &trans
   });
   float sum = block_sum(total(sums));
   if (threadIdx.x == 0)
-    transposed.biases[node] = sum;
+    *bias = sum;
 }
 
-/* The first blocks take a node's squared length each; the others transpose a square each. */
-__global__ void __launch_bounds__(THREADS, 4) pack(fast_view view, fast_transposed transposed) {
+/* `weights` are a column's in the tile's slots, `stride` apart. */
+__device__ void store_extremes(const fast_view &view, const fast_transposed &transposed, int tile,
+                               int64_t column, const float *weights, int stride) {
+  float most = -INFINITY, least = INFINITY;
+#pragma unroll
+  for (int index = 0; index < SPARSE_TILE; index++)
+    most = fmaxf(most, weights[index * stride]), least = fminf(least, weights[index * stride]);
+  float *extremes = transposed.extremes + 2 * column * transposed.tile_pitch + tile_place(tile);
+  extremes[0] = most * view.scale;
+  extremes[transposed.tile_pitch] = least * view.scale;
+}
+
+/* The first `measured` blocks take a slot's squared length each; the others transpose a square
+ * each. */
+template <bool TILED>
+__global__ void __launch_bounds__(THREADS, 4)
+    pack(fast_view view, fast_transposed transposed, int measured) {
   follow_previous_kernel();
   __shared__ float square[WARP][WARP + 1];
-  if ((int)blockIdx.x < view.nodes)
-    return measure_node(view, transposed, (int)blockIdx.x);
-  int64_t index = blockIdx.x - view.nodes, across = parts(view.nodes, WARP);
-  int64_t first_node = index % across * WARP, first_column = index / across * WARP;
+  if ((int)blockIdx.x < measured)
+    return measure_node(view, node_in<TILED>(view, transposed, (int)blockIdx.x),
+                        transposed.biases + blockIdx.x);
+  unsigned index = blockIdx.x - measured, across = transposed.pitch / WARP;
+  int first_slot = (int)(index % across) * WARP, warp = (int)threadIdx.x / WARP;
+  int64_t first_column = index / across * WARP, column = first_column + lane_index();
 #pragma unroll
-  for (int first = 0; first < WARP; first += THREADS / WARP) {
-    int line = first + (int)threadIdx.x / WARP;
-    square[line][lane_index()] =
-        view.codebook[min(first_node + line, (int64_t)view.nodes - 1) * view.dims +
-                      min(first_column + lane_index(), (int64_t)view.dims - 1)];
-  }
+  for (int first = 0; first < WARP; first += THREADS / WARP)
+    square[first + warp][lane_index()] =
+        view.codebook[node_in<TILED>(view, transposed, first_slot + first + warp) * view.dims +
+                      min(column, (int64_t)view.dims - 1)];
   __syncthreads();
-  for (int line = (int)threadIdx.x / WARP; line < WARP; line += THREADS / WARP)
-    if (first_column + line < view.dims && first_node + lane_index() < view.nodes)
-      transposed.weights[(first_column + line) * transposed.pitch + first_node + lane_index()] =
+  for (int line = warp; line < WARP; line += THREADS / WARP)
+    if (first_column + line < view.dims && first_slot + lane_index() < measured)
+      transposed.weights[(first_column + line) * transposed.pitch + first_slot + lane_index()] =
           square[lane_index()][line] * view.scale;
-}
-
-/* The row's products with this lane's four nodes. The last entry is repeated with a value of zero,
- * so that a batch of loads is in flight at once. */
-__device__ float4 products(const fast_view &view, const float *weights, int pitch, int64_t start,
-                           int64_t end) {
-  float4 sums = make_float4(0, 0, 0, 0);
-  for (; start < end; start += WARP) {
-    int count = (int)min(end - start, (int64_t)WARP);
-    int64_t own = start + min(lane_index(), count - 1);
-    int own_column = view.entry_columns[own];
-    float own_value = view.values[own] * (lane_index() < count ? view.scale : 0);
-    for (int first = 0; first < count; first += TOGETHER) {
-      float4 loaded[TOGETHER];
-      float values[TOGETHER];
-#pragma unroll
-      for (int index = 0; index < TOGETHER; index++) {
-        int64_t column = __shfl_sync(ALL_LANES, own_column, first + index);
-        values[index] = __shfl_sync(ALL_LANES, own_value, first + index);
-        loaded[index] = *reinterpret_cast<const float4 *>(weights + column * pitch);
-      }
-      keep_loads_above();
-#pragma unroll
-      for (int index = 0; index < TOGETHER; index++)
-        sums = make_float4(fmaf(values[index], loaded[index].x, sums.x),
-                           fmaf(values[index], loaded[index].y, sums.y),
-                           fmaf(values[index], loaded[index].z, sums.z),
-                           fmaf(values[index], loaded[index].w, sums.w));
-    }
-  }
-  return sums;
+  if (TILED && warp < WARP / SPARSE_TILE && column < view.dims)
+    store_extremes(view, transposed, first_slot / SPARSE_TILE + warp, column,
+                   &square[warp * SPARSE_TILE][lane_index()], WARP + 1);
 }
 
 __global__ void __launch_bounds__(SEARCH_THREADS, 6)
     search(fast_view view, fast_transposed transposed, bool has_sums) {
   follow_previous_kernel();
-  int64_t row = thread_index() / WARP;
-  if (row >= view.rows || (view.places && view.places[row] < 0))
+  sparse_row row;
+  if (!find_row(view, has_sums, row))
     return;
-  int64_t start = view.row_starts[row] - view.first_entry,
-          end = view.row_starts[row + 1] - view.first_entry;
-  int from = has_sums ? view.bmus[row] : -1, best_node = 0;
+  int best_node = 0;
   float best = INFINITY;
-  for (int first = 0; first < view.nodes; first += LANE_NODES * WARP) {
+  for (int first = 0; first < view.nodes; first += WARP_NODES) {
     /* Lanes past the last node repeat the last four. */
     int node = min(first + LANE_NODES * lane_index(), (view.nodes - 1) / LANE_NODES * LANE_NODES);
-    float4 biases = *reinterpret_cast<const float4 *>(transposed.biases + node);
-    float4 sums = products(view, transposed.weights + node, transposed.pitch, start, end);
-    const float scores[] = {fmaf(-2, sums.x, biases.x), fmaf(-2, sums.y, biases.y),
-                            fmaf(-2, sums.z, biases.z), fmaf(-2, sums.w, biases.w)};
+    float scores[LANE_NODES];
+    score_slots(view, transposed, row, node, scores);
 #pragma unroll
     for (int index = 0; index < LANE_NODES; index++)
       if (node + index < view.nodes && scores[index] < best)
         best = scores[index], best_node = node + index;
   }
-  int to = key_node(warp_least(make_key(best, best_node)));
-  if (to == from)
-    return;
-  for (int64_t entry = start + lane_index(); entry < end; entry += WARP) {
-    int column = view.entry_columns[entry];
-    move_value(view.sums, view.dims + 1, from, to, column,
-               som_fast_quantize(view.values[entry], view.rounders[column]));
-  }
-  if (lane_index() == 0) {
-    move_value(view.sums, view.dims + 1, from, to, view.dims, 1);
-    view.bmus[row] = to;
-  }
+  move_row(view, row, key_node(warp_least(make_key(best, best_node))));
+}
+
+bool prunes(const cuda_fast *self) {
+  return self->search == SOM_SEARCH_AUTO ? self->view.nodes >= LEAST_NODES_TO_PRUNE
+                                         : self->search == SOM_SEARCH_PRUNED;
 }
 
 void lay_out(cuda_fast *self, fast_memory *memory) {
+  const fast_view &view = self->view;
   fast_transposed &transposed = self->transposed;
-  transposed.pitch = (int32_t)parts(self->view.nodes, WARP) * WARP;
-  take(memory, transposed.weights, (int64_t)transposed.pitch * self->view.dims);
+  transposed.pitch = (int32_t)parts(view.nodes, WARP) * WARP;
+  take(memory, transposed.weights, (int64_t)transposed.pitch * view.dims);
   take(memory, transposed.biases, transposed.pitch);
+  if (!prunes(self))
+    return;
+  transposed.tiles = (int32_t)parts(view.nodes, SPARSE_TILE);
+  transposed.tile_pitch = (int32_t)parts(transposed.tiles, WARP_NODES) * WARP_NODES;
+  take(memory, transposed.slot_nodes, transposed.pitch);
+  take(memory, transposed.node_tiles, view.nodes);
+  take(memory, transposed.extremes, 2 * (int64_t)transposed.tile_pitch * view.dims);
+  take(memory, transposed.least_biases, transposed.tile_pitch);
+  take(memory, transposed.lowest_nodes, transposed.tile_pitch);
+}
+
+bool prepare(cuda_fast *self, som_error *error) {
+  if (!prunes(self))
+    return true;
+  int64_t nodes = self->view.nodes, slots = self->transposed.pitch, word = sizeof(int32_t);
+  auto *slot_nodes = static_cast<int32_t *>(som_allocate(slots + nodes, word, error));
+  if (!slot_nodes)
+    return false;
+  int32_t *node_tiles = slot_nodes + slots;
+  som_fast_curve(self->view.grid, slot_nodes);
+  std::fill(slot_nodes + nodes, slot_nodes + slots, slot_nodes[nodes - 1]);
+  for (int32_t slot = 0; slot < nodes; slot++)
+    node_tiles[slot_nodes[slot]] = slot / SPARSE_TILE;
+  bool ok = fast_copy(self, self->transposed.slot_nodes, slot_nodes, slots * word, error) &&
+            fast_copy(self, self->transposed.node_tiles, node_tiles, nodes * word, error);
+  free(slot_nodes);
+  return ok;
 }
 
 void accumulate(cuda_fast *self, const som_step *step) {
   const fast_view &view = self->view;
-  launch(self, pack,
-         {(unsigned)(view.nodes + parts(view.nodes, WARP) * parts(view.dims, WARP)), THREADS}, view,
-         self->transposed);
-  launch(self, search, {(unsigned)parts(view.rows, SEARCH_THREADS / WARP), SEARCH_THREADS}, view,
-         self->transposed, self->searched);
+  int measured = prunes(self) ? self->transposed.pitch : view.nodes;
+  launch(self, prunes(self) ? pack<true> : pack<false>,
+         {(unsigned)(measured + parts(view.nodes, WARP) * parts(view.dims, WARP)), THREADS}, view,
+         self->transposed, measured);
+  if (prunes(self))
+    fast_search_sparse_tiles(self);
+  else
+    launch(self, search, warp_for_each_row(view), view, self->transposed, self->searched);
   som_cuda_mark(&self->cuda, step, SOM_PHASE_BMU);
 }
 
 } // namespace
 
-const fast_method fast_sparse_method = {lay_out, nullptr, accumulate};
+const fast_method fast_sparse_method = {lay_out, prepare, accumulate};
