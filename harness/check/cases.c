@@ -87,7 +87,9 @@ static const char *const shape_cases[] = {
     "name=tweets rows=40 dims=300 map=81x79 epochs=3",
     "name=tweets rows=100 dims=11260 map=7x5 epochs=2",
     "file=holes.csv format=triplets rows=90 dims=40 map=50x47 grid=hex init=random",
-    /* Few long rows on a GPU: stretches of columns for two panels, and two batches of rows. */
+    /* Few long rows on a GPU: stretches of columns for one panel and two, and two batches of rows.
+     */
+    "rows=20 dims=2052 map=7x5 epochs=2",
     "rows=270 dims=530 map=13x11 epochs=2",
     "rows=260 dims=129 map=131x130 epochs=1",
     NULL,

@@ -183,6 +183,32 @@ __device__ void store_weight(const fast_view &view, int64_t node, int64_t column
     view.codebook[node * view.dims + column] = som_fast_raise(sum / count, scales);
 }
 
+/* Stages RUN nodes' sums and counts, from node `first` of a grid column. Nodes lie `stride` fours
+ * apart. */
+template <typename Count>
+__device__ void fetch_run(const float4 *sums, int64_t stride, int first, int height, float4 *staged,
+                          const Count *counts, Count *staged_counts) {
+  constexpr int COUNTS_A_FOUR = sizeof(float4) / sizeof(Count),
+                TOGETHER = COUNTS_A_FOUR > 1 ? 8 : 4;
+#pragma unroll
+  for (int batch = 0; batch < RUN; batch += TOGETHER) {
+    float4 loaded[TOGETHER];
+    Count loaded_counts[TOGETHER];
+#pragma unroll
+    for (int index = 0; index < TOGETHER; index++) {
+      int64_t place = min(first + batch + index, height - 1) * stride;
+      loaded[index] = sums[place], loaded_counts[index] = counts[place * COUNTS_A_FOUR];
+    }
+    keep_loads_above();
+#pragma unroll
+    for (int index = 0; index < TOGETHER; index++) {
+      bool real = first + batch + index < height;
+      staged[(batch + index) * WARP] = if_real(real, loaded[index]);
+      staged_counts[(batch + index) * WARP] = if_real(real, loaded_counts[index]);
+    }
+  }
+}
+
 /* A line is a four of one grid column. blockIdx.y is the parity of its target rows. A `Count` is
  * one float, or with gaps four. */
 template <typename Count, int PARITIES>
@@ -204,14 +230,8 @@ __global__ void __launch_bounds__(MOST_WARPS *WARP, 2)
       own, grid.height, outputs,
       [&](int offset) { return som_fast_down(grid, offset + parity, falloff); },
       [&](int first, int item) {
-#pragma unroll
-        for (int index = 0; index < RUN; index++) {
-          const float4 *source = in + min(first + index, grid.height - 1) * stride;
-          bool real = first + index < grid.height;
-          staged[item + index * WARP] = if_real(real, __ldcg(source + four));
-          staged_counts[item + index * WARP] =
-              if_real(real, __ldcg(reinterpret_cast<const Count *>(source + counted)));
-        }
+        fetch_run(in + four, stride, first, grid.height, staged + item,
+                  reinterpret_cast<const Count *>(in + counted), staged_counts + item);
       },
       [&](int item, const float(&factors)[RUN]) {
         float4 values = staged[item];
