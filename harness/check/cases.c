@@ -92,6 +92,8 @@ static const char *const shape_cases[] = {
     "rows=20 dims=2052 map=7x5 epochs=2",
     "rows=270 dims=530 map=13x11 epochs=2",
     "rows=260 dims=129 map=131x130 epochs=1",
+    "rows=3100 dims=2051 map=2x1 epochs=1", /* enough bytes for an upload by several threads */
+    "rows=20 dims=250 map=67x66 grid=hex epochs=1", /* a GPU smooths this in its longer runs */
     NULL,
 };
 

@@ -3,7 +3,6 @@
 #include "impl/core/grid.h"
 #include "impl/core/support.h"
 #include "impl/cuda/census.h"
-#include "impl/cuda/staging.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -207,6 +206,10 @@ bool som_cuda_allocate(som_cuda *cuda, void *pointer, int64_t bytes, som_error *
   return som_cuda_check(cudaMemsetAsync(memory, 0, (size_t)bytes, cuda->stream), "clearing", error);
 }
 
+cudaError_t som_cuda_copy(som_cuda *cuda, void *to, const void *from, int64_t bytes) {
+  return som_staging_copy(&cuda->staging, cuda->problem.cores, cuda->stream, to, from, bytes);
+}
+
 bool som_cuda_upload(som_cuda *cuda, const som_data *data, int64_t capacity, som_error *error) {
   int64_t word = sizeof(float);
   return som_cuda_select(cuda, error) &&
@@ -224,6 +227,7 @@ void som_cuda_release(void *engine) {
   cudaSetDevice(cuda->problem.device);
   while (cuda->buffer_count > 0)
     cudaFree(cuda->buffers[--cuda->buffer_count]);
+  som_staging_release(&cuda->staging);
 }
 
 void som_cuda_start(som_cuda *cuda, const som_step *step) {
@@ -283,7 +287,7 @@ static bool copy_codebook(som_cuda *cuda, float *to, int64_t to_pitch, const flo
   /* A pitched copy of many short rows is far slower than a flat one. */
   cudaError_t status =
       to_pitch == from_pitch
-          ? som_cuda_copy(&cuda->problem, cuda->stream, to, from, (int64_t)(width * nodes))
+          ? som_cuda_copy(cuda, to, from, (int64_t)(width * nodes))
           : cudaMemcpy2DAsync(to, (size_t)to_pitch * word, from, (size_t)from_pitch * word, width,
                               nodes, cudaMemcpyDefault, cuda->stream);
   return som_cuda_check(status, "copying the codebook", error);

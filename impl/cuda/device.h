@@ -4,6 +4,7 @@
 #define SOM_CUDA_DEVICE_H
 
 #include "impl/cuda/partition.h"
+#include "impl/cuda/staging.h"
 #include "impl/som.h"
 
 #include <cuda_runtime_api.h>
@@ -22,6 +23,7 @@ typedef struct {
   int32_t *bmus;
 
   void *pinned;
+  som_staging staging; /* lasts for one run, like the buffers */
   void *buffers[SOM_CUDA_MOST_BUFFERS];
   int buffer_count;
   cudaEvent_t marks[SOM_CUDA_MOST_MARKS];
@@ -50,6 +52,8 @@ bool som_cuda_select(const som_cuda *cuda, som_error *error);
 
 /* Zeroed device memory that lasts until som_cuda_release. `pointer` is the address of a pointer. */
 bool som_cuda_allocate(som_cuda *cuda, void *pointer, int64_t bytes, som_error *error);
+/* In the engine's stream, in any direction. A large upload takes several threads. */
+cudaError_t som_cuda_copy(som_cuda *cuda, void *to, const void *from, int64_t bytes);
 /* Allocates rows and BMUs for `capacity` rows and the codebook, and copies `data` in. */
 bool som_cuda_upload(som_cuda *cuda, const som_data *data, int64_t capacity, som_error *error);
 

@@ -1,6 +1,7 @@
 /* The card can fetch only from pinned memory, and the driver copies ordinary memory there with one
- * thread, at a fraction of the bus's rate. Here several threads do it, each into two buffers in
- * turn. The buffers and the threads last for one copy, so all of their cost is the copy's. */
+ * thread, at a fraction of the bus's rate. Here several threads fill a ring, a piece at a time, and
+ * the caller sends each slot once it is full. Pinning a byte costs several times as much as sending
+ * it, so the ring is small. */
 #include "impl/cuda/staging.h"
 
 #include "impl/core/support.h"
@@ -10,76 +11,57 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 512 << 10, BUFFERS = 2, MOST_THREADS = 8 };
-/* A thread must copy this much to repay its start and the pinning of its buffers. */
-enum { LEAST_BYTES_A_THREAD = 16 << 20 };
+enum { PIECE_BYTES = 64 << 10, SLOT_BYTES = 512 << 10, MOST_THREADS = 8 };
+/* What a copy must have to repay the start of a thread, and the pinning of the ring. */
+enum { LEAST_BYTES_A_THREAD = 2 << 20, LEAST_BYTES_TO_PIN = 24 << 20 };
 
+/* A chunk is a slot's worth of the bytes. */
 typedef struct {
-  int device;
-  cudaStream_t stream;
-  char *to;
+  char *ring;
   const char *from;
   int64_t bytes;
-  _Atomic int64_t taken;
+  _Atomic int64_t taken_bytes, sent_chunks, filled_bytes[SOM_STAGING_SLOTS];
+  atomic_bool ended;
 } transfer;
 
-typedef struct {
-  transfer *whole;
-  char *buffers;
-  pthread_t thread;
-  cudaError_t status;
-} copier;
-
-/* `sent` follows the buffer's last use, and afterwards this one. */
-static cudaError_t send_chunk(const transfer *whole, int64_t start, char *buffer,
-                              cudaEvent_t sent) {
-  size_t bytes = (size_t)som_min(CHUNK_BYTES, whole->bytes - start);
-  cudaError_t status = cudaEventSynchronize(sent);
-  if (status != cudaSuccess)
-    return status;
-  memcpy(buffer, whole->from + start, bytes);
-  status = cudaMemcpyAsync(whole->to + start, buffer, bytes, cudaMemcpyHostToDevice, whole->stream);
-  return status == cudaSuccess ? cudaEventRecord(sent, whole->stream) : status;
+static void *fill_ring(void *argument) {
+  transfer *self = argument;
+  for (;;) {
+    int64_t start = atomic_fetch_add(&self->taken_bytes, PIECE_BYTES), chunk = start / SLOT_BYTES;
+    if (start >= self->bytes)
+      return NULL;
+    while (chunk >= self->sent_chunks + SOM_STAGING_SLOTS) {
+      if (self->ended)
+        return NULL;
+      sched_yield();
+    }
+    int64_t slot = chunk % SOM_STAGING_SLOTS, bytes = som_min(PIECE_BYTES, self->bytes - start);
+    memcpy(self->ring + slot * SLOT_BYTES + start % SLOT_BYTES, self->from + start, (size_t)bytes);
+    self->filled_bytes[slot] += bytes;
+  }
 }
 
-static void *send_chunks(void *argument) {
-  copier *self = argument;
-  transfer *whole = self->whole;
-  cudaEvent_t sent[BUFFERS] = {0};
-  cudaError_t status = cudaSetDevice(whole->device);
-  for (int buffer = 0; buffer < BUFFERS && status == cudaSuccess; buffer++)
-    status = cudaEventCreateWithFlags(&sent[buffer], cudaEventDisableTiming);
-  for (int buffer = 0; status == cudaSuccess; buffer = (buffer + 1) % BUFFERS) {
-    int64_t start = atomic_fetch_add(&whole->taken, CHUNK_BYTES);
-    if (start >= whole->bytes)
-      break;
-    status = send_chunk(whole, start, self->buffers + buffer * CHUNK_BYTES, sent[buffer]);
+/* A chunk is queued before the one ahead of it is waited for, so that the bus does not idle. */
+static cudaError_t send_ring(transfer *self, const cudaEvent_t *sent, cudaStream_t stream,
+                             char *to) {
+  cudaError_t status = cudaSuccess;
+  for (int64_t chunk = 0; status == cudaSuccess && chunk * SLOT_BYTES < self->bytes; chunk++) {
+    int64_t slot = chunk % SOM_STAGING_SLOTS, start = chunk * SLOT_BYTES;
+    int64_t bytes = som_min(SLOT_BYTES, self->bytes - start);
+    while (self->filled_bytes[slot] < bytes)
+      sched_yield();
+    self->filled_bytes[slot] = 0;
+    status = cudaMemcpyAsync(to + start, self->ring + slot * SLOT_BYTES, (size_t)bytes,
+                             cudaMemcpyHostToDevice, stream);
+    if (status == cudaSuccess)
+      status = cudaEventRecord(sent[slot], stream);
+    if (status == cudaSuccess && chunk > 0)
+      status = cudaEventSynchronize(sent[(chunk - 1) % SOM_STAGING_SLOTS]);
+    if (status == cudaSuccess)
+      self->sent_chunks = chunk;
   }
-  for (int buffer = 0; buffer < BUFFERS && sent[buffer]; buffer++)
-    cudaEventDestroy(sent[buffer]);
-  self->status = status;
-  return NULL;
-}
-
-/* The caller is the first thread, and also does the share of any that cannot start. */
-static cudaError_t send_all(transfer *whole, char *buffers, int threads) {
-  copier team[MOST_THREADS];
-  for (int index = 0; index < MOST_THREADS; index++)
-    team[index] = (copier){.whole = whole};
-  for (int index = 0; index < threads; index++)
-    team[index].buffers = buffers + index * BUFFERS * CHUNK_BYTES;
-  int started = 1;
-  while (started < threads &&
-         pthread_create(&team[started].thread, NULL, send_chunks, &team[started]) == 0)
-    started++;
-  send_chunks(team);
-  cudaError_t status = team->status;
-  for (int index = 1; index < started; index++) {
-    pthread_join(team[index].thread, NULL);
-    status = status == cudaSuccess ? team[index].status : status;
-  }
-  cudaError_t drained = cudaStreamSynchronize(whole->stream);
-  return status == cudaSuccess ? drained : status;
+  self->ended = true;
+  return status == cudaSuccess ? cudaStreamSynchronize(stream) : status;
 }
 
 static bool lies_in(const void *pointer, enum cudaMemoryType type) {
@@ -87,36 +69,57 @@ static bool lies_in(const void *pointer, enum cudaMemoryType type) {
   return cudaPointerGetAttributes(&attributes, pointer) == cudaSuccess && attributes.type == type;
 }
 
-static int count_cores(const som_problem *problem) {
+static int usable_cores(void) {
   cpu_set_t cores;
-  if (problem->cores > 0)
-    return problem->cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-/* One means the driver's own way. */
-static int count_threads(const som_problem *problem, const void *to, const void *from,
-                         int64_t bytes) {
-  int64_t repaid = som_min(bytes / LEAST_BYTES_A_THREAD, MOST_THREADS);
-  return repaid > 1 && lies_in(from, cudaMemoryTypeUnregistered) &&
-                 lies_in(to, cudaMemoryTypeDevice)
-             ? (int)som_min(repaid, count_cores(problem))
-             : 1;
+/* Failing here only makes the copy slower. */
+static bool make_ring(som_staging *staging) {
+  bool ok = cudaHostAlloc((void **)&staging->ring, (size_t)SOM_STAGING_SLOTS * SLOT_BYTES,
+                          cudaHostAllocDefault) == cudaSuccess;
+  for (int slot = 0; ok && slot < SOM_STAGING_SLOTS; slot++)
+    ok = cudaEventCreateWithFlags(&staging->sent[slot], cudaEventDisableTiming) == cudaSuccess;
+  if (!ok) {
+    som_staging_release(staging);
+    cudaGetLastError();
+  }
+  return ok;
 }
 
-cudaError_t som_cuda_copy(const som_problem *problem, cudaStream_t stream, void *to,
-                          const void *from, int64_t bytes) {
-  int threads = count_threads(problem, to, from, bytes);
-  if (threads > 1) {
-    void *buffers = NULL;
-    if (cudaHostAlloc(&buffers, (size_t)threads * BUFFERS * CHUNK_BYTES, cudaHostAllocDefault) ==
-        cudaSuccess) {
-      transfer whole = {problem->device, stream, to, from, bytes, 0};
-      cudaError_t status = send_all(&whole, buffers, threads);
-      cudaFreeHost(buffers);
-      return status;
-    }
-    cudaGetLastError(); /* a lack of pinned memory only makes the copy slower */
-  }
-  return cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault, stream);
+/* Beside the caller, which needs a core of its own. A single one would be no faster than the
+ * driver. */
+static int count_fillers(const som_staging *staging, int cores, const void *to, const void *from,
+                         int64_t bytes) {
+  int64_t repaid = som_min(bytes / LEAST_BYTES_A_THREAD, MOST_THREADS);
+  if (repaid < 2 || (!staging->ring && bytes < LEAST_BYTES_TO_PIN) ||
+      !lies_in(from, cudaMemoryTypeUnregistered) || !lies_in(to, cudaMemoryTypeDevice))
+    return 0;
+  int fillers = (int)som_min(repaid, (cores > 0 ? cores : usable_cores()) - 1);
+  return fillers < 2 ? 0 : fillers;
+}
+
+cudaError_t som_staging_copy(som_staging *staging, int cores, cudaStream_t stream, void *to,
+                             const void *from, int64_t bytes) {
+  int wanted = count_fillers(staging, cores, to, from, bytes), started = 0;
+  if (wanted > 0 && !staging->ring && !make_ring(staging))
+    wanted = 0;
+  transfer whole = {.ring = staging->ring, .from = from, .bytes = bytes};
+  pthread_t fillers[MOST_THREADS];
+  while (started < wanted && pthread_create(&fillers[started], NULL, fill_ring, &whole) == 0)
+    started++;
+  cudaError_t status = started > 0
+                           ? send_ring(&whole, staging->sent, stream, to)
+                           : cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault, stream);
+  while (started > 0)
+    pthread_join(fillers[--started], NULL);
+  return status;
+}
+
+void som_staging_release(som_staging *staging) {
+  for (int slot = 0; slot < SOM_STAGING_SLOTS && staging->sent[slot]; slot++)
+    cudaEventDestroy(staging->sent[slot]);
+  if (staging->ring)
+    cudaFreeHost(staging->ring);
+  *staging = (som_staging){0};
 }

@@ -6,9 +6,18 @@
 
 #include <cuda_runtime_api.h>
 
+enum { SOM_STAGING_SLOTS = 4 };
+
+/* A ring of pinned memory. It starts as zeros, and the first large copy makes it. */
+typedef struct {
+  char *ring;
+  cudaEvent_t sent[SOM_STAGING_SLOTS];
+} som_staging;
+
 /* Does what cudaMemcpyAsync does, in any direction: ordinary memory may be changed again once it
- * returns. The problem's device must be selected. */
-cudaError_t som_cuda_copy(const som_problem *problem, cudaStream_t stream, void *to,
-                          const void *from, int64_t bytes);
+ * returns. `cores` is as in som_problem. */
+cudaError_t som_staging_copy(som_staging *staging, int cores, cudaStream_t stream, void *to,
+                             const void *from, int64_t bytes);
+void som_staging_release(som_staging *staging);
 
 #endif

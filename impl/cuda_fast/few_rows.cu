@@ -10,6 +10,9 @@ namespace {
 constexpr int LEAST_STRETCH_STEPS = 8;
 /* The blocks of one launch, for each multiprocessor. Their products should stay in the cache. */
 constexpr int WAVES = 2;
+/* Storing and judging the products costs about this many steps, and one more for each so many
+ * blocks of rows. */
+constexpr int JUDGING_STEPS = 8, ROW_BLOCKS_A_STEP = 4;
 constexpr int WORDS = PANEL / WARP, MOST_PANELS_FOR_A_WARP = 4;
 
 template <int TEAM> __device__ float team_least(float value) {
@@ -79,7 +82,8 @@ __global__ void __launch_bounds__(THREADS, 4)
       bits[word] = __ballot_sync(ALL_LANES, passes);
     }
     if (lane_index() == 0)
-      halves.candidates[row * panels + panel] = make_uint4(bits[0], bits[1], bits[2], bits[3]);
+      halves.candidates[(batch.first_row + row) * panels + panel] =
+          make_uint4(bits[0], bits[1], bits[2], bits[3]);
   }
   count = team_sum<TEAM>(count), only = team_sum<TEAM>(only);
   if (threadIdx.x % TEAM > 0)
@@ -89,8 +93,10 @@ __global__ void __launch_bounds__(THREADS, 4)
     halves.doubts[atomicAdd(halves.doubt_counts, 1)] = (int32_t)(batch.first_row + row);
 }
 
-int most_stretches(const fast_view &view) {
-  return std::max((int)parts(view.dims, PANEL_COLUMNS) / LEAST_STRETCH_STEPS, 1);
+int64_t splits_for(const cuda_fast *self, int64_t blocks) {
+  return std::max<int64_t>(std::min(self->cuda.multiprocessors / blocks,
+                                    parts(self->view.dims, PANEL_COLUMNS) / LEAST_STRETCH_STEPS),
+                           1);
 }
 
 int pitch_for(const fast_view &view) {
@@ -101,36 +107,37 @@ int pitch_for(const fast_view &view) {
 
 bool fast_has_few_rows(const cuda_fast *self) {
   const fast_view &view = self->view;
-  return self->search == SOM_SEARCH_AUTO &&
-         2 * parts(view.rows, SCREENED_ROWS) <= self->cuda.multiprocessors &&
-         (view.nodes > PANEL || most_stretches(view) > 1);
+  int64_t row_blocks = parts(view.rows, SCREENED_ROWS), steps = parts(view.dims, PANEL_COLUMNS);
+  if (self->search != SOM_SEARCH_AUTO || row_blocks == 0 ||
+      2 * row_blocks > self->cuda.multiprocessors)
+    return false;
+  return view.nodes > PANEL || steps - parts(steps, splits_for(self, row_blocks)) >
+                                   JUDGING_STEPS + row_blocks / ROW_BLOCKS_A_STEP;
 }
 
 void fast_lay_out_spread(cuda_fast *self, fast_memory *memory) {
   const fast_view &view = self->view;
   fast_spread &spread = self->spread = {};
-  if (view.rows == 0 || !fast_has_few_rows(self))
+  if (!fast_has_few_rows(self))
     return;
   int64_t panels = parts(view.nodes, PANEL), multiprocessors = self->cuda.multiprocessors;
   int64_t row_blocks =
       std::clamp<int64_t>(WAVES * multiprocessors / panels, 1, parts(view.rows, SCREENED_ROWS));
   spread.batch_rows = (int32_t)std::min<int64_t>(row_blocks * SCREENED_ROWS, view.rows);
-  spread.splits = (int32_t)std::clamp<int64_t>(multiprocessors / (row_blocks * panels), 1,
-                                               most_stretches(view));
+  spread.splits = (int32_t)splits_for(self, row_blocks * panels);
   take(memory, spread.products, (int64_t)spread.splits * spread.batch_rows * pitch_for(view));
 }
 
-void fast_screen_batch(cuda_fast *self, int first_row) {
+void fast_screen_spread(cuda_fast *self) {
   const fast_view &view = self->view;
-  row_batch batch = {first_row,
-                     std::min(self->spread.batch_rows, view.rows - first_row),
-                     (int)parts(self->halves.steps, stretch_steps(self)),
-                     stretch_steps(self),
-                     pitch_for(view),
-                     self->spread.products};
-  fast_multiply_stretches(self, batch);
   bool by_warps = view.nodes <= MOST_PANELS_FOR_A_WARP * PANEL;
-  launch(self, by_warps ? judge<WARP> : judge<THREADS>,
-         {blocks_for((int64_t)batch.rows * (by_warps ? WARP : THREADS)), THREADS}, view,
-         self->halves, batch);
+  int steps = stretch_steps(self), stretches = (int)parts(self->halves.steps, steps);
+  for (int first_row = 0; first_row < view.rows; first_row += self->spread.batch_rows) {
+    int rows = std::min(self->spread.batch_rows, view.rows - first_row);
+    row_batch batch = {first_row, rows, stretches, steps, pitch_for(view), self->spread.products};
+    fast_multiply_stretches(self, batch);
+    launch(self, by_warps ? judge<WARP> : judge<THREADS>,
+           {blocks_for((int64_t)rows * (by_warps ? WARP : THREADS)), THREADS}, view, self->halves,
+           batch);
+  }
 }

@@ -88,12 +88,11 @@ bool fast_prepare_screen(const cuda_fast *self, som_error *error);
 /* Each row's leader, its best node in the panels so far, is kept in the place of its BMU. The
  * screen of a panel renews it, or lists the row as in doubt with the nodes that may beat it. */
 void fast_screen(cuda_fast *self, int panel);
-/* Also empties the list of rows in doubt. */
 void fast_multiply_stretches(cuda_fast *self, const row_batch &batch);
 
 void fast_lay_out_spread(cuda_fast *self, fast_memory *memory);
-/* Screens the batch from `first_row` with every panel. A row gets its BMU, or else -1 and a place
- * among the rows in doubt. The batch's candidates are by row, and then by panel. */
-void fast_screen_batch(cuda_fast *self, int first_row);
+/* Screens few rows with every panel. A row gets its BMU, or else -1 and a place among the first
+ * panel's rows in doubt. The candidates are by row, and then by panel. */
+void fast_screen_spread(cuda_fast *self);
 
 #endif

@@ -113,28 +113,21 @@ __device__ int next_candidate(uint4 &bits, int panel, int nodes) {
   return own ? min(panel * PANEL + candidate_node(word, __ffs((int)own) - 1), nodes - 1) : -1;
 }
 
-/* What the screen has just met: some panels of nodes, and the rows from `first_row` on. */
-struct screened {
-  int first_panel, panels, first_row;
-};
-
+/* Each row in doubt has candidates in the `panels` panels that the screen has just met. */
 template <int TEAM, bool GAPS>
 __global__ void __launch_bounds__(THREADS, DECIDING_BLOCKS)
     decide(const __grid_constant__ fast_view view, const __grid_constant__ fast_halves halves,
-           const __grid_constant__ screened part) {
+           int first_panel, int panels) {
   follow_previous_kernel();
-  int count = halves.doubt_counts[part.first_panel];
+  int count = halves.doubt_counts[first_panel];
   for (int64_t doubt = thread_index() / TEAM; doubt < count;
        doubt += gridDim.x * (THREADS / TEAM)) {
     int row = halves.doubts[doubt], panel = 0;
-    auto bits_of_panel = [&] {
-      return halves.candidates[(int64_t)(row - part.first_row) * part.panels + panel];
-    };
-    uint4 bits = bits_of_panel();
+    uint4 bits = halves.candidates[(int64_t)row * panels];
     auto next = [&] {
-      while (!(bits.x | bits.y | bits.z | bits.w) && panel + 1 < part.panels)
-        panel++, bits = bits_of_panel();
-      return next_candidate(bits, part.first_panel + panel, view.nodes);
+      while (!(bits.x | bits.y | bits.z | bits.w) && panel + 1 < panels)
+        bits = halves.candidates[(int64_t)row * panels + ++panel];
+      return next_candidate(bits, first_panel + panel, view.nodes);
     };
     som_key best = NO_KEY;
     int first = view.bmus[row];
@@ -171,7 +164,7 @@ void lay_out(cuda_fast *self, fast_memory *memory) {
   take(memory, halves.doubt_counts, panels);
   take(memory, halves.doubts, rows);
   fast_lay_out_spread(self, memory);
-  take(memory, halves.candidates, self->spread.products ? self->spread.batch_rows * panels : rows);
+  take(memory, halves.candidates, rows * (self->spread.products ? panels : 1));
   take(memory, halves.last_bmus, rows);
 }
 
@@ -194,23 +187,21 @@ bool prepare(cuda_fast *self, som_error *error) {
 
 template <bool GAPS> void search(cuda_fast *self, const som_step *step) {
   copy<GAPS>(self, true);
-  auto decide_after = [&](screened part) {
+  auto decide_after = [&](int first_panel, int panels) {
     som_cuda_mark(&self->cuda, step, SOM_PHASE_DISTANCE);
     launch(self, by_blocks(self) ? decide<THREADS, GAPS> : decide<WARP, GAPS>,
            {(unsigned)self->cuda.multiprocessors * DECIDING_BLOCKS, THREADS}, self->view,
-           self->halves, part);
+           self->halves, first_panel, panels);
     som_cuda_mark(&self->cuda, step, SOM_PHASE_BMU);
   };
   int panels = (int)parts(self->view.nodes, PANEL);
   if (self->spread.products) {
-    for (int row = 0; row < self->view.rows; row += self->spread.batch_rows) {
-      fast_screen_batch(self, row);
-      decide_after({0, panels, row});
-    }
+    fast_screen_spread(self);
+    decide_after(0, panels);
   } else {
     for (int panel = 0; panel < panels; panel++) {
       fast_screen(self, panel);
-      decide_after({panel, 1, 0});
+      decide_after(panel, 1);
     }
   }
 }

@@ -211,8 +211,6 @@ __global__ void __launch_bounds__(SCREEN_THREADS, 1)
   };
   for (int stage = 1; stage < stage_count; stage++)
     fetch();
-  if (thread_index() == 0)
-    *halves.doubt_counts = 0;
   products sums = {};
   for (int step = 0; step < steps; step++) {
     int stage = stages.take();

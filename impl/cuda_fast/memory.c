@@ -1,6 +1,5 @@
 /* Allocations on the card, and copies in the engine's stream. */
 #include "impl/core/support.h"
-#include "impl/cuda/staging.h"
 #include "impl/cuda_fast/engine.h"
 
 void fast_take(fast_memory *memory, void *pointer, int64_t count, int64_t size) {
@@ -9,6 +8,5 @@ void fast_take(fast_memory *memory, void *pointer, int64_t count, int64_t size) 
 }
 
 bool fast_copy(cuda_fast *self, void *to, const void *from, int64_t bytes, som_error *error) {
-  return som_cuda_check(som_cuda_copy(&self->cuda.problem, self->cuda.stream, to, from, bytes),
-                        "copying", error);
+  return som_cuda_check(som_cuda_copy(&self->cuda, to, from, bytes), "copying", error);
 }

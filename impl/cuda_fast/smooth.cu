@@ -1,14 +1,15 @@
 /* From the sums by BMU to the new codebook: a pass across the grid, then one down it that also
  * divides. Each pass is a matrix product, whose terms are added in the order of their sources. A
- * thread keeps eight outputs of four columns in registers. A block's warps have the same columns
+ * thread keeps a run of outputs of four columns in registers. A block's warps have the same columns
  * and different outputs, so each source is fetched and converted once for them all. On a hex grid
  * the first pass is made for the even rows and for the odd ones. */
 #include "impl/cuda_fast/common.cuh"
 
 namespace {
 
-/* A warp makes RUN outputs, and fetches RUN sources at a time. */
-constexpr int RUN = 8, MOST_WARPS = 8, MOST_STAGED_BYTES = 44 << 10;
+/* A warp makes RUN outputs, and fetches RUN sources at a time. A long run reads shared memory less
+ * often. A short one makes more warps, each of which ends sooner. */
+constexpr int SHORT_RUN = 4, LONG_RUN = 8, MOST_WARPS = 8, MOST_THREADS = MOST_WARPS * WARP;
 
 /* A node's columns go in fours. The columns of a four lie `fours` apart, so that neighbouring lanes
  * have neighbouring columns. Between the passes a node has its fours of sums, and then as many of
@@ -21,7 +22,7 @@ struct node_layout {
 };
 
 /* A block's share of a pass. Its outputs vary fastest with blockIdx.x. */
-struct share {
+template <int RUN> struct share {
   int warps, warp, first_output; /* of the block */
   int64_t line;                  /* this lane's, of all that the pass smooths */
 
@@ -73,8 +74,8 @@ __device__ float part_of(float4 values, int index) {
 /* Runs through the sources, as many at a time as the block has outputs. `stage(source, item)` puts
  * RUN sources into shared memory, WARP items apart. `add(item, factors)` adds one to the outputs.
  * Outputs lie STRIDE sources apart, and `factor` takes an output's place less a source's. */
-template <int STRIDE, typename Factor, typename Stage, typename Add>
-__device__ void for_each_source(const share &own, int sources, int outputs, Factor factor,
+template <int STRIDE, int RUN, typename Factor, typename Stage, typename Add>
+__device__ void for_each_source(const share<RUN> &own, int sources, int outputs, Factor factor,
                                 Stage stage, Add add) {
   constexpr int WINDOW = (STRIDE + 1) * RUN;
   __shared__ float4 table[MOST_WARPS * WINDOW / 4];
@@ -109,10 +110,10 @@ __device__ void for_each_source(const share &own, int sources, int outputs, Fact
 }
 
 /* Lowers RUN nodes' sums of one four, from node `first` of a grid row. */
-template <bool GAPS>
+template <int RUN, bool GAPS>
 __device__ void lower_run(const fast_view &view, const double *row_sums, int four, int first,
                           float4 *staged) {
-  constexpr int COUNTS = GAPS ? 4 : 1, TOGETHER = GAPS ? 2 : 4;
+  constexpr int COUNTS = GAPS ? 4 : 1, TOGETHER = 4;
   int fours = node_layout(view).fours, columns[4];
   som_fast_column scales[4];
 #pragma unroll
@@ -148,13 +149,13 @@ __device__ void lower_run(const fast_view &view, const double *row_sums, int fou
 }
 
 /* A line is a four of one grid row. blockIdx.y is that row's parity, and z the target's. */
-template <bool GAPS>
-__global__ void __launch_bounds__(MOST_WARPS *WARP, 2)
+template <int RUN, bool GAPS>
+__global__ void __launch_bounds__(MOST_THREADS, RUN == LONG_RUN || GAPS ? 2 : 3)
     smooth_across(fast_view view, const double *sums, float falloff, float4 *out) {
   follow_previous_kernel();
   som_grid grid = view.grid;
   const node_layout node(view);
-  const share own(grid.width);
+  const share<RUN> own(grid.width);
   int four = 0, shift = (int)blockIdx.z - (int)blockIdx.y;
   int64_t row = divide(own.line, node.length, four) * gridDim.y + blockIdx.y;
   sums += min(row, (int64_t)grid.height - 1) * grid.width * view.width;
@@ -163,7 +164,7 @@ __global__ void __launch_bounds__(MOST_WARPS *WARP, 2)
   for_each_source<1>(
       own, grid.width, grid.width,
       [&](int offset) { return som_fast_across(grid, 2 * offset + shift, falloff); },
-      [&](int first, int item) { lower_run<GAPS>(view, sums, four, first, staged + item); },
+      [&](int first, int item) { lower_run<RUN, GAPS>(view, sums, four, first, staged + item); },
       [&](int item, const float(&factors)[RUN]) {
         float4 values = staged[item];
 #pragma unroll
@@ -177,61 +178,74 @@ __global__ void __launch_bounds__(MOST_WARPS *WARP, 2)
       out[(int64_t)output * node.length] = totals[output];
 }
 
-__device__ void store_weight(const fast_view &view, int64_t node, int64_t column,
-                             som_fast_column scales, float sum, float count) {
-  if (count >= (float)SOM_LEAST_DENOMINATOR)
-    view.codebook[node * view.dims + column] = som_fast_raise(sum / count, scales);
-}
-
 /* Stages RUN nodes' sums and counts, from node `first` of a grid column. Nodes lie `stride` fours
  * apart. */
-template <typename Count>
-__device__ void fetch_run(const float4 *sums, int64_t stride, int first, int height, float4 *staged,
-                          const Count *counts, Count *staged_counts) {
-  constexpr int COUNTS_A_FOUR = sizeof(float4) / sizeof(Count),
-                TOGETHER = COUNTS_A_FOUR > 1 ? 8 : 4;
+template <int RUN, typename Count>
+__device__ void fetch_run(const float4 *sums, const float4 *counts, int64_t stride, int first,
+                          int height, float4 *staged, Count *staged_counts) {
+  float4 loaded[RUN];
+  Count loaded_counts[RUN];
 #pragma unroll
-  for (int batch = 0; batch < RUN; batch += TOGETHER) {
-    float4 loaded[TOGETHER];
-    Count loaded_counts[TOGETHER];
-#pragma unroll
-    for (int index = 0; index < TOGETHER; index++) {
-      int64_t place = min(first + batch + index, height - 1) * stride;
-      loaded[index] = sums[place], loaded_counts[index] = counts[place * COUNTS_A_FOUR];
-    }
-    keep_loads_above();
-#pragma unroll
-    for (int index = 0; index < TOGETHER; index++) {
-      bool real = first + batch + index < height;
-      staged[(batch + index) * WARP] = if_real(real, loaded[index]);
-      staged_counts[(batch + index) * WARP] = if_real(real, loaded_counts[index]);
-    }
+  for (int index = 0; index < RUN; index++) {
+    int64_t place = min(first + index, height - 1) * stride;
+    loaded[index] = sums[place];
+    loaded_counts[index] = *reinterpret_cast<const Count *>(counts + place);
   }
+  keep_loads_above();
+#pragma unroll
+  for (int index = 0; index < RUN; index++) {
+    staged[index * WARP] = if_real(first + index < height, loaded[index]);
+    staged_counts[index * WARP] = if_real(first + index < height, loaded_counts[index]);
+  }
+}
+
+/* Stores the first `outputs` of one column, whose weights lie `stride` apart. Each division has a
+ * branch, so they all come first, and the rest of the work can overlap. */
+template <int RUN, typename Count>
+__device__ void store_run(const float4 (&totals)[RUN], const Count (&counts)[RUN], int part,
+                          som_fast_column scales, int outputs, float *weights, int64_t stride) {
+  float means[RUN];
+#pragma unroll
+  for (int output = 0; output < RUN; output++)
+    means[output] = part_of(totals[output], part) /
+                    fmaxf(part_of(counts[output], part), (float)SOM_LEAST_DENOMINATOR);
+#pragma unroll
+  for (int output = 0; output < RUN; output++)
+    means[output] = som_fast_raise(means[output], scales);
+  keep_loads_above();
+#pragma unroll
+  for (int output = 0; output < RUN; output++)
+    if (output < outputs && part_of(counts[output], part) >= (float)SOM_LEAST_DENOMINATOR)
+      weights[output * stride] = means[output];
 }
 
 /* A line is a four of one grid column. blockIdx.y is the parity of its target rows. A `Count` is
  * one float, or with gaps four. */
-template <typename Count, int PARITIES>
-__global__ void __launch_bounds__(MOST_WARPS *WARP, 2)
+template <int RUN, typename Count, int PARITIES>
+__global__ void __launch_bounds__(MOST_THREADS, RUN == LONG_RUN || sizeof(Count) > 4 ? 2 : 3)
     smooth_down(fast_view view, const float4 *in, float falloff) {
   follow_previous_kernel();
   som_grid grid = view.grid;
   const node_layout node(view);
   int four = 0, parity = (int)blockIdx.y, outputs = (grid.height + PARITIES - 1) / PARITIES;
-  const share own(outputs);
+  const share<RUN> own(outputs);
   int64_t x = divide(own.line, node.fours, four), stride = (int64_t)grid.width * node.length;
   in += ((int64_t)parity * view.nodes + min(x, (int64_t)grid.width - 1)) * node.length;
   int counted = node.fours + (std::is_same_v<Count, float4> ? four : 0);
   auto *staged = dynamic_shared<float4>();
   auto *staged_counts = reinterpret_cast<Count *>(staged + blockDim.x * RUN);
+  som_fast_column scales[4];
+#pragma unroll
+  for (int part = 0; part < 4; part++)
+    scales[part] = view.columns[min(four + part * node.fours, view.dims - 1)];
   float4 totals[RUN] = {};
   Count counts[RUN] = {};
   for_each_source<PARITIES>(
       own, grid.height, outputs,
       [&](int offset) { return som_fast_down(grid, offset + parity, falloff); },
       [&](int first, int item) {
-        fetch_run(in + four, stride, first, grid.height, staged + item,
-                  reinterpret_cast<const Count *>(in + counted), staged_counts + item);
+        fetch_run<RUN>(in + four, in + counted, stride, first, grid.height, staged + item,
+                       staged_counts + item);
       },
       [&](int item, const float(&factors)[RUN]) {
         float4 values = staged[item];
@@ -242,41 +256,64 @@ __global__ void __launch_bounds__(MOST_WARPS *WARP, 2)
           add_term(counts[output], factors[output], count);
         }
       });
+  int row = own.output(0) * PARITIES + parity;
+  if (x >= grid.width || row >= grid.height)
+    return;
+  float *weights = view.codebook + (row * grid.width + x) * view.dims;
 #pragma unroll
-  for (int part = 0; part < 4; part++) {
-    int column = four + part * node.fours;
-    som_fast_column scales = view.columns[min(column, view.dims - 1)];
-#pragma unroll
-    for (int output = 0; output < RUN; output++)
-      if (int row = own.output(output) * PARITIES + parity;
-          x < grid.width && row < grid.height && column < view.dims)
-        store_weight(view, row * grid.width + (int)x, column, scales, part_of(totals[output], part),
-                     part_of(counts[output], part));
-  }
+  for (int part = 0; part < 4; part++)
+    if (int column = four + part * node.fours; column < view.dims)
+      store_run(totals, counts, part, scales[part], (grid.height - row + PARITIES - 1) / PARITIES,
+                weights + column, (int64_t)PARITIES * grid.width * view.dims);
 }
 
 /* `item_bytes` are staged for each source of a line. */
-shape shape_of_pass(int64_t lines, int64_t outputs, size_t item_bytes, int high, int deep) {
-  int64_t runs = parts(outputs, RUN), warp_bytes = (int64_t)item_bytes * RUN * WARP;
-  int64_t blocks = parts(runs, std::min<int64_t>(MOST_WARPS, MOST_STAGED_BYTES / warp_bytes));
-  int64_t warps = parts(runs, blocks);
+shape shape_of_pass(int run, int64_t lines, int64_t outputs, size_t item_bytes, int high,
+                    int deep) {
+  int64_t runs = parts(outputs, run), warps = parts(runs, parts(runs, MOST_WARPS));
   return {dim3(parts(lines, WARP) * parts(runs, warps), high, deep), (int)warps * WARP,
-          (size_t)(warps * warp_bytes)};
+          (size_t)warps * run * WARP * item_bytes};
 }
 
-template <typename Count>
-void smooth_separably(cuda_fast *self, const double *sums, float falloff) {
+template <int RUN, bool GAPS> void across(cuda_fast *self, const double *sums, float falloff) {
   const fast_view &view = self->view;
-  const node_layout node(view);
   int parities = som_fast_parities(view.grid);
-  int64_t rows = parts(view.grid.height, parities), columns = view.grid.width;
-  auto *between = reinterpret_cast<float4 *>(self->smoothed);
-  launch(self, smooth_across<std::is_same_v<Count, float4>>,
-         shape_of_pass(rows * node.length, columns, sizeof(float4), parities, parities), view, sums,
-         falloff, between);
-  launch(self, view.grid.hex ? smooth_down<Count, 2> : smooth_down<Count, 1>,
-         shape_of_pass(columns * node.fours, rows, sizeof(float4) + sizeof(Count), parities, 1),
-         view, between, falloff);
+  int64_t lines = parts(view.grid.height, parities) * node_layout(view).length;
+  launch(self, smooth_across<RUN, GAPS>,
+         shape_of_pass(RUN, lines, view.grid.width, sizeof(float4), parities, parities), view, sums,
+         falloff, reinterpret_cast<float4 *>(self->smoothed));
+}
+
+template <int RUN, typename Count> void down(cuda_fast *self, float falloff) {
+  const fast_view &view = self->view;
+  int parities = som_fast_parities(view.grid);
+  int64_t lines = (int64_t)view.grid.width * node_layout(view).fours;
+  launch(self, view.grid.hex ? smooth_down<RUN, Count, 2> : smooth_down<RUN, Count, 1>,
+         shape_of_pass(RUN, lines, parts(view.grid.height, parities),
+                       sizeof(float4) + sizeof(Count), parities, 1),
+         view, reinterpret_cast<const float4 *>(self->smoothed), falloff);
+}
+
+/* If a block could not have all the outputs in short runs, and long ones still fill the card. */
+bool takes_long_runs(const cuda_fast *self, int64_t outputs) {
+  int64_t fours = (int64_t)self->view.nodes * node_layout(self->view).fours;
+  return outputs > MOST_WARPS * SHORT_RUN &&
+         fours >= (int64_t)self->cuda.multiprocessors * MOST_THREADS * LONG_RUN;
+}
+
+/* With gaps, the counts take the registers that a long run needs. */
+void smooth_separably(cuda_fast *self, const double *sums, float falloff) {
+  som_grid grid = self->view.grid;
+  if (self->view.has_gaps) {
+    across<SHORT_RUN, true>(self, sums, falloff);
+    down<SHORT_RUN, float4>(self, falloff);
+    return;
+  }
+  (takes_long_runs(self, grid.width) ? across<LONG_RUN, false>
+                                     : across<SHORT_RUN, false>)(self, sums, falloff);
+  (takes_long_runs(self, parts(grid.height, som_fast_parities(grid)))
+       ? down<LONG_RUN, float>
+       : down<SHORT_RUN, float>)(self, falloff);
 }
 
 /* The three steps for a neighbourhood with an edge. */
@@ -306,9 +343,11 @@ __global__ void finish_disc(fast_view view, const float *in) {
   follow_previous_kernel();
   int64_t node = thread_index() / view.dims, column = thread_index() % view.dims,
           width = view.width;
-  if (node < view.nodes)
-    store_weight(view, node, column, view.columns[column], in[node * width + column],
-                 in[node * width + count_column(view, (int)column)]);
+  if (node >= view.nodes)
+    return;
+  float sum = in[node * width + column], count = in[node * width + count_column(view, (int)column)];
+  if (count >= (float)SOM_LEAST_DENOMINATOR)
+    view.codebook[node * view.dims + column] = som_fast_raise(sum / count, view.columns[column]);
 }
 
 void smooth_disc(cuda_fast *self, const double *sums, som_neighbourhood around) {
@@ -334,10 +373,8 @@ void fast_lay_out_smoothing(cuda_fast *self, fast_memory *memory) {
 }
 
 void fast_smooth(cuda_fast *self, const double *sums, som_neighbourhood around) {
-  if (!som_fast_is_separable(around))
-    smooth_disc(self, sums, around);
-  else if (self->view.has_gaps)
-    smooth_separably<float4>(self, sums, (float)around.falloff);
+  if (som_fast_is_separable(around))
+    smooth_separably(self, sums, (float)around.falloff);
   else
-    smooth_separably<float>(self, sums, (float)around.falloff);
+    smooth_disc(self, sums, around);
 }
