@@ -1,7 +1,7 @@
 /* The card can fetch only from pinned memory, and the driver copies ordinary memory there with one
  * thread, at a fraction of the bus's rate. Here several threads fill a ring, a piece at a time, and
  * the caller sends each slot once it is full. Pinning a byte costs several times as much as sending
- * it, so the ring is small. */
+ * it, so the ring is a small share of the copy. */
 #include "impl/cuda/staging.h"
 
 #include "impl/core/support.h"
@@ -11,7 +11,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { PIECE_BYTES = 64 << 10, SLOT_BYTES = 512 << 10, MOST_THREADS = 8 };
+enum { PIECE_BYTES = 64 << 10, MOST_THREADS = 8 };
+enum { LEAST_SLOT_BYTES = 512 << 10, MOST_SLOT_BYTES = 2 << 20, LEAST_CHUNKS = 64 };
 /* What a copy must have to repay the start of a thread, and the pinning of the ring. */
 enum { LEAST_BYTES_A_THREAD = 2 << 20, LEAST_BYTES_TO_PIN = 24 << 20 };
 
@@ -19,7 +20,7 @@ enum { LEAST_BYTES_A_THREAD = 2 << 20, LEAST_BYTES_TO_PIN = 24 << 20 };
 typedef struct {
   char *ring;
   const char *from;
-  int64_t bytes;
+  int64_t bytes, slot_bytes;
   _Atomic int64_t taken_bytes, sent_chunks, filled_bytes[SOM_STAGING_SLOTS];
   atomic_bool ended;
 } transfer;
@@ -27,7 +28,8 @@ typedef struct {
 static void *fill_ring(void *argument) {
   transfer *self = argument;
   for (;;) {
-    int64_t start = atomic_fetch_add(&self->taken_bytes, PIECE_BYTES), chunk = start / SLOT_BYTES;
+    int64_t start = atomic_fetch_add(&self->taken_bytes, PIECE_BYTES),
+            chunk = start / self->slot_bytes;
     if (start >= self->bytes)
       return NULL;
     while (chunk >= self->sent_chunks + SOM_STAGING_SLOTS) {
@@ -36,7 +38,8 @@ static void *fill_ring(void *argument) {
       sched_yield();
     }
     int64_t slot = chunk % SOM_STAGING_SLOTS, bytes = som_min(PIECE_BYTES, self->bytes - start);
-    memcpy(self->ring + slot * SLOT_BYTES + start % SLOT_BYTES, self->from + start, (size_t)bytes);
+    memcpy(self->ring + slot * self->slot_bytes + start % self->slot_bytes, self->from + start,
+           (size_t)bytes);
     self->filled_bytes[slot] += bytes;
   }
 }
@@ -45,13 +48,14 @@ static void *fill_ring(void *argument) {
 static cudaError_t send_ring(transfer *self, const cudaEvent_t *sent, cudaStream_t stream,
                              char *to) {
   cudaError_t status = cudaSuccess;
-  for (int64_t chunk = 0; status == cudaSuccess && chunk * SLOT_BYTES < self->bytes; chunk++) {
-    int64_t slot = chunk % SOM_STAGING_SLOTS, start = chunk * SLOT_BYTES;
-    int64_t bytes = som_min(SLOT_BYTES, self->bytes - start);
+  for (int64_t chunk = 0; status == cudaSuccess && chunk * self->slot_bytes < self->bytes;
+       chunk++) {
+    int64_t slot = chunk % SOM_STAGING_SLOTS, start = chunk * self->slot_bytes;
+    int64_t bytes = som_min(self->slot_bytes, self->bytes - start);
     while (self->filled_bytes[slot] < bytes)
       sched_yield();
     self->filled_bytes[slot] = 0;
-    status = cudaMemcpyAsync(to + start, self->ring + slot * SLOT_BYTES, (size_t)bytes,
+    status = cudaMemcpyAsync(to + start, self->ring + slot * self->slot_bytes, (size_t)bytes,
                              cudaMemcpyHostToDevice, stream);
     if (status == cudaSuccess)
       status = cudaEventRecord(sent[slot], stream);
@@ -74,9 +78,16 @@ static int usable_cores(void) {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-/* Failing here only makes the copy slower. */
-static bool make_ring(som_staging *staging) {
-  bool ok = cudaHostAlloc((void **)&staging->ring, (size_t)SOM_STAGING_SLOTS * SLOT_BYTES,
+/* Keeps a ring that suits a copy of `bytes`, or makes one. Failing only makes the copy slower. */
+static bool ready_ring(som_staging *staging, int64_t bytes) {
+  int64_t slot_bytes = LEAST_SLOT_BYTES;
+  while (slot_bytes < MOST_SLOT_BYTES && 2 * slot_bytes * LEAST_CHUNKS <= bytes)
+    slot_bytes *= 2;
+  if (staging->slot_bytes >= slot_bytes)
+    return true;
+  som_staging_release(staging);
+  staging->slot_bytes = slot_bytes;
+  bool ok = cudaHostAlloc((void **)&staging->ring, (size_t)(SOM_STAGING_SLOTS * slot_bytes),
                           cudaHostAllocDefault) == cudaSuccess;
   for (int slot = 0; ok && slot < SOM_STAGING_SLOTS; slot++)
     ok = cudaEventCreateWithFlags(&staging->sent[slot], cudaEventDisableTiming) == cudaSuccess;
@@ -102,9 +113,10 @@ static int count_fillers(const som_staging *staging, int cores, const void *to, 
 cudaError_t som_staging_copy(som_staging *staging, int cores, cudaStream_t stream, void *to,
                              const void *from, int64_t bytes) {
   int wanted = count_fillers(staging, cores, to, from, bytes), started = 0;
-  if (wanted > 0 && !staging->ring && !make_ring(staging))
+  if (wanted > 0 && !ready_ring(staging, bytes))
     wanted = 0;
-  transfer whole = {.ring = staging->ring, .from = from, .bytes = bytes};
+  transfer whole = {
+      .ring = staging->ring, .from = from, .bytes = bytes, .slot_bytes = staging->slot_bytes};
   pthread_t fillers[MOST_THREADS];
   while (started < wanted && pthread_create(&fillers[started], NULL, fill_ring, &whole) == 0)
     started++;

@@ -11,6 +11,7 @@ enum { SOM_STAGING_SLOTS = 4 };
 /* A ring of pinned memory. It starts as zeros, and the first large copy makes it. */
 typedef struct {
   char *ring;
+  int64_t slot_bytes;
   cudaEvent_t sent[SOM_STAGING_SLOTS];
 } som_staging;
 

@@ -11,6 +11,7 @@ namespace {
 
 /* On a smaller map, the bounds and the tiles that survive cost as much as all the nodes. */
 constexpr int LEAST_NODES_TO_PRUNE = 6 * WARP_NODES;
+constexpr int TOGETHER = 8;
 
 /* Slots past the last node repeat one. */
 template <bool TILED>
@@ -84,7 +85,7 @@ __global__ void __launch_bounds__(SEARCH_THREADS, 6)
     /* Lanes past the last node repeat the last four. */
     int node = min(first + LANE_NODES * lane_index(), (view.nodes - 1) / LANE_NODES * LANE_NODES);
     float scores[LANE_NODES];
-    score_slots(view, transposed, row, node, scores);
+    score_slots<TOGETHER>(view, transposed, row, node, scores);
 #pragma unroll
     for (int index = 0; index < LANE_NODES; index++)
       if (node + index < view.nodes && scores[index] < best)

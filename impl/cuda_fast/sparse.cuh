@@ -33,13 +33,12 @@ __device__ inline bool find_row(const fast_view &view, bool has_sums, sparse_row
 }
 
 /* The row's four scores in this lane. An entry's weights are on line `line_of(column, value)` of
- * `weights`. The last entry is repeated with a value of zero, so that a batch of loads is in flight
+ * `weights`. The last entry is repeated with a value of zero, so that TOGETHER loads are in flight
  * at once. */
-template <typename Line>
+template <int TOGETHER, typename Line>
 __device__ void score_four(const fast_view &view, const sparse_row &row, const float *biases,
                            const float *weights, int pitch, Line line_of,
                            float (&scores)[LANE_NODES]) {
-  constexpr int TOGETHER = 8;
   float4 bias = *reinterpret_cast<const float4 *>(biases), sums = make_float4(0, 0, 0, 0);
   for (int64_t start = row.start; start < row.end; start += WARP) {
     int count = (int)min(row.end - start, (int64_t)WARP);
@@ -70,9 +69,10 @@ __device__ void score_four(const fast_view &view, const sparse_row &row, const f
 }
 
 /* The scores that decide, of four slots from `slot`. */
-__device__ inline void score_slots(const fast_view &view, const fast_transposed &transposed,
-                                   const sparse_row &row, int slot, float (&scores)[LANE_NODES]) {
-  score_four(
+template <int TOGETHER>
+__device__ void score_slots(const fast_view &view, const fast_transposed &transposed,
+                            const sparse_row &row, int slot, float (&scores)[LANE_NODES]) {
+  score_four<TOGETHER>(
       view, row, transposed.biases + slot, transposed.weights + slot, transposed.pitch,
       [](unsigned column, float) { return column; }, scores);
 }

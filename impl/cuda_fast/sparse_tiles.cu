@@ -11,6 +11,8 @@ namespace {
 constexpr int LANE_TILES = 2 * LANE_NODES, GROUP = LANE_TILES * WARP, QUAD_TILES = GROUP / QUADS;
 /* The likeliest tiles go first. If many more remain, they go in order, which suits the memory. */
 constexpr int RANKED_ROUNDS = 6;
+/* A row's rounds wait for each other, so many warps hide more than many loads in each would. */
+constexpr int TOGETHER = 4, SEARCH_BLOCKS = 8;
 constexpr unsigned NO_RANK = ~0U;
 
 __global__ void bound_biases(fast_transposed transposed) {
@@ -46,7 +48,7 @@ __device__ void bound_tiles(const fast_view &view, const fast_transposed &transp
     float scores[LANE_NODES] = {};
     int4 lowest = {};
     if (first_tile + first * WARP < transposed.tiles) {
-      score_four(
+      score_four<TOGETHER>(
           view, row, transposed.least_biases + place, transposed.extremes + place,
           transposed.tile_pitch,
           [](unsigned column, float value) { return 2 * column + (value < 0); }, scores);
@@ -81,14 +83,14 @@ __device__ som_key best_in(const fast_view &view, const fast_transposed &transpo
                            const sparse_row &row, int tile) {
   int slot = tile * SPARSE_TILE + lane_index() % QUAD * LANE_NODES;
   float scores[LANE_NODES];
-  score_slots(view, transposed, row, slot, scores);
+  score_slots<TOGETHER>(view, transposed, row, slot, scores);
   int4 nodes = *reinterpret_cast<const int4 *>(transposed.slot_nodes + slot);
   auto key = [&](int index, int node) { return make_key(fminf(scores[index], INFINITY), node); };
   return warp_least(
       min(min(key(0, nodes.x), key(1, nodes.y)), min(key(2, nodes.z), key(3, nodes.w))));
 }
 
-__global__ void __launch_bounds__(SEARCH_THREADS, 5)
+__global__ void __launch_bounds__(SEARCH_THREADS, SEARCH_BLOCKS)
     search_tiles(fast_view view, fast_transposed transposed, bool has_sums) {
   follow_previous_kernel();
   sparse_row row;
