@@ -111,8 +111,9 @@ bool fast_has_few_rows(const cuda_fast *self) {
   if (self->search != SOM_SEARCH_AUTO || row_blocks == 0 ||
       2 * row_blocks > self->cuda.multiprocessors)
     return false;
-  return view.nodes > PANEL || steps - parts(steps, splits_for(self, row_blocks)) >
-                                   JUDGING_STEPS + row_blocks / ROW_BLOCKS_A_STEP;
+  bool panels_repay = view.nodes > PANEL && 3 * row_blocks <= self->cuda.multiprocessors;
+  int64_t saved_steps = steps - parts(steps, splits_for(self, row_blocks));
+  return panels_repay || saved_steps > JUDGING_STEPS + row_blocks / ROW_BLOCKS_A_STEP;
 }
 
 void fast_lay_out_spread(cuda_fast *self, fast_memory *memory) {

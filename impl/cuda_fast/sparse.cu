@@ -10,7 +10,7 @@ extern "C" {
 namespace {
 
 /* On a smaller map, the bounds and the tiles that survive cost as much as all the nodes. */
-constexpr int LEAST_NODES_TO_PRUNE = 6 * WARP_NODES;
+constexpr int LEAST_NODES_TO_PRUNE = 8 * WARP_NODES;
 constexpr int TOGETHER = 8;
 
 /* Slots past the last node repeat one. */
