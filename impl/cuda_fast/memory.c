@@ -8,7 +8,5 @@ void fast_take(fast_memory *memory, void *pointer, int64_t count, int64_t size) 
 }
 
 bool fast_copy(cuda_fast *self, void *to, const void *from, int64_t bytes, som_error *error) {
-  return som_cuda_check(
-      cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault, self->cuda.stream), "copying",
-      error);
+  return som_cuda_check(som_cuda_copy(&self->cuda, to, from, bytes), "copying", error);
 }
