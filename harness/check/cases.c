@@ -83,6 +83,11 @@ static const char *const shape_cases[] = {
     "name=uniform rows=300 dims=40 map=16x16 epochs=7", /* nothing to prune */
     "name=iris rows=30 dims=4 map=4x3 epochs=600",      /* more than one launch's epochs */
     "name=tweets rows=300 dims=700 map=14x11 epochs=4",
+    /* Groups on a GPU: more blocks of rows than a partition has room for, and two panels of
+       anchors. */
+    "rows=1100 dims=20 map=50x47 epochs=8",
+    "rows=140 dims=6 map=131x130 epochs=3",
+    "rows=40 dims=600 map=19x17 epochs=2",
     /* Sparse rows on a GPU: two groups of tiles, and rows of more entries than a warp has lanes. */
     "name=tweets rows=40 dims=300 map=81x79 epochs=3",
     "name=tweets rows=100 dims=11260 map=7x5 epochs=2",

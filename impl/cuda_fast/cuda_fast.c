@@ -1,5 +1,6 @@
 /* The batch SOM as fast as a GPU allows (docs/fast.md). This file holds the hooks, and
  * chooses a method from the data's form and width. Online training has an engine of its own. */
+#include "impl/core/names.h"
 #include "impl/core/support.h"
 #include "impl/cuda_fast/engine.h"
 #include "impl/cuda_fast/online.h"
@@ -27,6 +28,7 @@ static bool create(void **engine, const som_problem *problem, som_facts *facts, 
   if (!self || !som_fast_open(problem, &self->search, error) ||
       !som_cuda_open(&self->cuda, problem, facts, error) || !suits_card(&self->cuda, error))
     return false;
+  self->grouping = som_name_position(FAST_GROUPING_NAMES, som_option_choice(problem, "groups"));
   self->overlaps = som_option_flag(problem, "overlap") && fast_can_overlap();
   self->survey.extents = som_allocate(2 * problem->dims, sizeof(float), error);
   return self->survey.extents &&
@@ -49,27 +51,43 @@ static void destroy(void *engine) {
   free(self);
 }
 
-static void lay_out(cuda_fast *self, bool sparse, fast_memory *memory) {
+static bool lay_out(cuda_fast *self, const fast_method *method, som_error *error) {
+  fast_memory memory = {&self->cuda, error, true};
+  self->method = method;
   fast_view *view = &self->view;
   int64_t dims = view->dims;
-  fast_take(memory, &view->values, view->entries, sizeof(float));
-  if (sparse) {
-    fast_take(memory, &view->row_starts, view->rows + 1, sizeof(int64_t));
-    fast_take(memory, &view->entry_columns, view->entries, sizeof(int32_t));
+  fast_take(&memory, &view->values, view->entries, sizeof(float));
+  if (method == &fast_sparse_method) {
+    fast_take(&memory, &view->row_starts, view->rows + 1, sizeof(int64_t));
+    fast_take(&memory, &view->entry_columns, view->entries, sizeof(int32_t));
   }
-  fast_take(memory, &view->codebook, view->nodes * dims, sizeof(float));
-  fast_take(memory, &view->centre, dims, sizeof(float));
-  fast_take(memory, &view->bmus, view->rows, sizeof(int32_t));
-  fast_take(memory, &view->sums, sums_length(self), sizeof(double));
-  fast_take(memory, &view->rounders, dims, sizeof(double));
-  fast_take(memory, &view->columns, view->width, sizeof(som_fast_column));
-  fast_take(memory, &self->extent_keys, 2 * dims, sizeof(unsigned));
-  fast_take(memory, &self->totals, 3 * dims, sizeof(double));
-  fast_lay_out_empties(self, memory);
-  fast_lay_out_smoothing(self, memory);
-  self->method->lay_out(self, memory);
+  fast_take(&memory, &view->codebook, view->nodes * dims, sizeof(float));
+  fast_take(&memory, &view->centre, dims, sizeof(float));
+  fast_take(&memory, &view->bmus, view->rows, sizeof(int32_t));
+  fast_take(&memory, &view->sums, sums_length(self), sizeof(double));
+  fast_take(&memory, &view->rounders, dims, sizeof(double));
+  fast_take(&memory, &view->columns, view->width, sizeof(som_fast_column));
+  fast_take(&memory, &self->extent_keys, 2 * dims, sizeof(unsigned));
+  fast_take(&memory, &self->totals, 3 * dims, sizeof(double));
+  fast_lay_out_empties(self, &memory);
+  fast_lay_out_smoothing(self, &memory);
+  self->method->lay_out(self, &memory);
   self->cuda.codebook = view->codebook;
   self->cuda.bmus = view->bmus;
+  return memory.ok;
+}
+
+/* The groups need the most memory, so where they do not fit, another method still may. */
+static bool lay_out_dense(cuda_fast *self, som_error *error) {
+  if (fast_takes_groups(self)) {
+    if (lay_out(self, &fast_group_method, error))
+      return true;
+    if (error->kind != SOM_UNSUPPORTED || self->grouping == FAST_GROUPS_ALWAYS)
+      return false;
+    som_cuda_release(self);
+  }
+  return lay_out(
+      self, self->view.dims <= FAST_SHORT_COLUMNS ? &fast_short_method : &fast_long_method, error);
 }
 
 static bool upload(void *engine, const som_data *data, som_error *error) {
@@ -89,29 +107,28 @@ static bool upload(void *engine, const som_data *data, som_error *error) {
                       .entries =
                           sparse ? data->row_starts[data->rows] - first : data->rows * data->dims};
   fast_expect_gaps(view, config->ignore_missing && !sparse); /* for room, until the rows are seen */
-  self->method = sparse                             ? &fast_sparse_method
-                 : fast_takes_groups(self)          ? &fast_group_method
-                 : data->dims <= FAST_SHORT_COLUMNS ? &fast_short_method
-                                                    : &fast_long_method;
   self->searched = self->surveyed = self->exported = self->deferred = false;
   self->shared_sums = NULL;
-  self->queue.count = 0;
 
-  fast_memory memory = {&self->cuda, error, som_cuda_select(&self->cuda, error)};
-  lay_out(self, sparse, &memory);
   int64_t bytes = view->entries * (int64_t)sizeof(float);
-  return memory.ok && fast_copy(self, view->values, data->values + first, bytes, error) &&
+  return som_cuda_select(&self->cuda, error) &&
+         (sparse ? lay_out(self, &fast_sparse_method, error) : lay_out_dense(self, error)) &&
+         fast_copy(self, view->values, data->values + first, bytes, error) &&
          (!sparse ||
           (fast_copy(self, (void *)view->entry_columns, data->columns + first, bytes, error) &&
            fast_copy(self, (void *)view->row_starts, data->row_starts,
                      (data->rows + 1) * (int64_t)sizeof(int64_t), error)));
 }
 
+/* A run that was cancelled leaves epochs in the queue. */
 static void release(void *engine) {
-  if (fast_is_online(engine))
+  if (fast_is_online(engine)) {
     fast_online_release(engine);
-  else
-    som_cuda_release(engine);
+    return;
+  }
+  cuda_fast *self = engine;
+  self->queue.count = 0;
+  som_cuda_release(engine);
 }
 
 /* Only a caller that shares the map between engines asks, and it needs each epoch's sums. */

@@ -1,4 +1,5 @@
 #include "impl/cuda/options.h"
+#include "impl/cuda_fast/grouping.h"
 #include "impl/cuda_fast/online_plan.h"
 #include "impl/fast/options.h"
 
@@ -9,7 +10,7 @@ static const som_option_spec options[] = {
      .help = "On Hopper and later, start each kernel while the one before it ends."},
     {"groups", SOM_OPTION_CHOICE, "auto",
      .help = "On Hopper, forbid or force the search by groups of nodes; `auto` goes by the shape.",
-     .choices = "auto|never|always"},
+     .choices = FAST_GROUPING_NAMES},
     {"online_kernel", SOM_OPTION_CHOICE,
      .help = "Forces one way of online training in `cuda-fast`; by default it goes by the shape.",
      .choices = ONLINE_KERNEL_NAMES},

@@ -10,6 +10,7 @@ extern "C" {
 #endif
 
 #include "impl/cuda/device.h"
+#include "impl/cuda_fast/grouping.h"
 #include "impl/fast/columns.h"
 #include "impl/fast/smoothing.h"
 
@@ -160,6 +161,7 @@ typedef struct {
 struct cuda_fast {
   som_cuda cuda;
   som_fast_search search;
+  fast_grouping grouping;
   bool overlaps; /* a kernel may start while the one before it ends */
   int shared_bytes;
 

@@ -6,15 +6,14 @@ extern "C" {
 #include "impl/fast/curve.h"
 }
 
-#include <string.h>
-
 #include <utility>
 
 namespace {
 
 constexpr int HOPPER = 90, LEAST_PANELS_TO_PRUNE = 8, MOST_SPLITS = WARP;
-/* On a map of up to so many nodes, only the rows that moved touch the sums. */
-constexpr int MOST_NODES_FOR_CHANGES = 128;
+/* On a map of up to so many nodes, only the rows that moved touch the sums. A sort's counters would
+ * be crowded there, which costs a short row more than its search. */
+constexpr int SMALL_MAP_FOR_LONG_ROWS = 128, SMALL_MAP_FOR_SHORT_ROWS = 512;
 constexpr int LEAST_PANELS_TO_SORT_ALWAYS = 32;
 /* Of a block of rows and a panel: a first search that is long enough to repay placing its nodes. */
 constexpr int64_t LEAST_PAIRS_TO_PLACE = 1 << 15;
@@ -72,7 +71,8 @@ void lay_out(cuda_fast *self, fast_memory *memory) {
   take(memory, groups.by_curve.slot_nodes, 2 * (int64_t)view.nodes);
   groups.by_curve.node_slots = memory->ok ? groups.by_curve.slot_nodes + view.nodes : nullptr;
   lay_out_doubts(view, groups, memory);
-  if (!groups.prunes && view.nodes <= MOST_NODES_FOR_CHANGES)
+  if (!groups.prunes && view.nodes <= (view.dims <= FAST_SHORT_COLUMNS ? SMALL_MAP_FOR_SHORT_ROWS
+                                                                       : SMALL_MAP_FOR_LONG_ROWS))
     take(memory, groups.last_bmus, view.rows);
   else
     fast_lay_out_sorting(&view, &groups.sorting, memory);
@@ -165,8 +165,15 @@ void accumulate(cuda_fast *self, const som_step *step) {
 }
 
 /* Short rows keep the tiles while a search is so small that further launches would outweigh the
- * quicker product. Long rows are as quick by groups on any map, or quicker. */
-bool suits_shape(const fast_view &view) {
+ * quicker product. The longest keep their own method where it too only waits for memory, and where
+ * only its split of the columns fills the card. */
+bool suits_shape(const cuda_fast *self) {
+  const fast_view &view = self->view;
+  if (view.dims >= LEAST_COLUMNS_FOR_A_BLOCK) {
+    int64_t pairs = parts(view.rows, BLOCK_ROWS) * parts(view.nodes, WIDE_PANEL);
+    return view.nodes > NARROW_PANEL &&
+           (pairs > self->cuda.multiprocessors || !fast_has_few_rows(self));
+  }
   if (view.dims > FAST_SHORT_COLUMNS)
     return true;
   int64_t weights = (int64_t)view.nodes * view.dims;
@@ -178,9 +185,8 @@ bool suits_shape(const fast_view &view) {
 } // namespace
 
 bool fast_takes_groups(const cuda_fast *self) {
-  const char *choice = som_option_choice(&self->cuda.problem, "groups");
-  return self->cuda.architecture == HOPPER && strcmp(choice, "never") != 0 &&
-         (strcmp(choice, "always") == 0 || suits_shape(self->view)) && fast_has_group_screen();
+  return self->cuda.architecture == HOPPER && self->grouping != FAST_GROUPS_NEVER &&
+         (self->grouping == FAST_GROUPS_ALWAYS || suits_shape(self)) && fast_has_group_screen();
 }
 
 const fast_method fast_group_method = {lay_out, prepare, accumulate};

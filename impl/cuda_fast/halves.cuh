@@ -10,9 +10,6 @@ constexpr int PANEL = 128, PANEL_COLUMNS = 32, PANEL_ITEMS = PANEL * 4;
 /* A block of the screen takes this many panels of rows at once. */
 constexpr int ROW_PANELS = 2, SCREENED_ROWS = ROW_PANELS * PANEL;
 
-/* A node counts in the bound by its length, or by its rounding error over this if that is more. */
-constexpr float NODE_ROUNDING = 0x1p-12F;
-
 /* Over many steps the tensor cores' truncation would build up, so there each step's products start
  * from zero and are added in float32. */
 constexpr int MOST_CHAINED_STEPS = 32;

@@ -81,9 +81,8 @@ static bool take(online_engine *self, void *pointer, int64_t count, int64_t size
 
 static bool copy(online_engine *self, const void *to, const void *from, int64_t count, int64_t size,
                  som_error *error) {
-  return som_cuda_check(cudaMemcpyAsync((void *)to, from, (size_t)(count * size), cudaMemcpyDefault,
-                                        self->cuda.stream),
-                        "copying", error);
+  return som_cuda_check(som_cuda_copy(&self->cuda, (void *)to, from, count * size), "copying",
+                        error);
 }
 
 static bool upload_rows(online_engine *self, const som_data *data, som_error *error) {
