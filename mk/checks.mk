@@ -13,6 +13,8 @@ $(BUILD)/tests/test_%: $(BUILD)/obj/harness/tests/test_%.c.o $(TEST_OBJECTS)
 $(BUILD)/tests/test_library: TEST_LIBRARIES += $(BUILD)/$(SONAME) -Wl,-rpath,'$$ORIGIN/..'
 $(BUILD)/tests/test_library: $(CUDA_BUILD)/$(SONAME) | library
 $(BUILD)/tests/test_cpu_fast $(BUILD)/tests/test_cpu_searches: $(call objects_in,cpu_fast fast)
+$(BUILD)/tests/test_cpu_amx: $(call objects_in,cpu_fast fast) $(call objects,harness/tests/plain_amx.c)
+$(call objects,harness/tests/plain_amx.c): EXTRA = -Wno-psabi
 $(call objects,$(CONFORMANCE_SOURCES)): EXTRA = $(HARNESS_INCLUDES)
 $(BUILD)/tests/conformance: $(call objects,$(CONFORMANCE_SOURCES)) $(TEST_OBJECTS)
 	$(call link,$(TEST_LIBRARIES))

@@ -22,8 +22,9 @@ static cpu_fast *prepared_engine(const som_config *config, const som_data *data,
   for (char **word = words; *word; word += 2)
     assert_true(som_option_set(&problem, word[0], word[1], &error));
   void *engine = NULL;
-  if (!(som_cpu_fast.create(&engine, &problem, &facts, &error) &&
-        som_cpu_fast.upload(engine, data, &error) &&
+  assert_true(som_cpu_fast.create(&engine, &problem, &facts, &error));
+  ((cpu_fast *)engine)->amx.kernels = NULL; /* it would take the place of these searches */
+  if (!(som_cpu_fast.upload(engine, data, &error) &&
         som_cpu_fast.write_codebook(engine, codebook, &error) &&
         som_cpu_fast.prepare(engine, &error)))
     fail_test("%s", error.message);
@@ -287,6 +288,32 @@ static void shadows_are_taken_only_where_they_rule_nodes_out(void **state) {
   assert_false(takes_shadows(1, 100));
 }
 
+static void sums_gathered_in_copies_are_those_gathered_in_place(void **state) {
+  (void)state;
+  enum { ROWS = 400, DIMS = 21, SIDE = 5, EPOCHS = 5 };
+  som_random random = som_random_stream(1, 0);
+  som_error error = {0};
+  g_autofree float *values = rows_near_a_sheet(&random, ROWS, DIMS, 3, 0.3, 30);
+  som_config config = {
+      .grid = {SIDE, SIDE}, .width = 1, .radius = {2, 0.3}, .epochs = EPOCHS, .stimuli = 1};
+  som_data data = {.rows = ROWS, .dims = DIMS, .values = values};
+  cpu_fast *engines[] = {prepared_engine(&config, &data, "threads=3", values),
+                         prepared_engine(&config, &data, "threads=2", values),
+                         prepared_engine(&config, &data, "threads=2 axes=4", values)};
+  for (int64_t epoch = 0; epoch < EPOCHS; epoch++)
+    for (size_t index = 0; index < G_N_ELEMENTS(engines); index++) {
+      som_step step = {0};
+      som_schedule_step(&config, ROWS, (som_order){0}, epoch, &step);
+      assert_true(som_cpu_fast.accumulate(engines[index], &step, &error) &&
+                  som_cpu_fast.apply(engines[index], &step, &error));
+      assert_int_equal(engines[index]->own.sums != NULL, index > 0);
+      assert_memory_equal(engines[index]->sums, engines[0]->sums,
+                          sizeof(double[SIDE * SIDE][DIMS + 1]));
+    }
+  for (size_t index = 0; index < G_N_ELEMENTS(engines); index++)
+    som_cpu_fast.destroy(engines[index]);
+}
+
 /* With `checks`, each step is carried out alone, and judged. */
 static void train_online(const som_config *config, const som_data *data, const char *options,
                          bool checks, float *codebook) {
@@ -396,6 +423,7 @@ int main(void) {
       cmocka_unit_test(epochs_may_switch_between_shadows_and_rows),
       cmocka_unit_test(a_shadow_keeps_its_points_length_within_the_stated_error),
       cmocka_unit_test(shadows_are_taken_only_where_they_rule_nodes_out),
+      cmocka_unit_test(sums_gathered_in_copies_are_those_gathered_in_place),
       cmocka_unit_test(queued_online_steps_give_the_bytes_of_checked_ones),
       cmocka_unit_test(online_weights_may_decay_to_a_column_of_zeros),
       cmocka_unit_test(online_threads_agree_on_the_nodes_that_no_row_moves),

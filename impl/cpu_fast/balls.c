@@ -4,8 +4,6 @@
 #include "impl/core/support.h"
 #include "impl/cpu_fast/block.h"
 
-#include <omp.h>
-
 /* With fewer rows or tiles, ordering the first codebook costs more than it saves. */
 enum { LEAST_ROWS_TO_BISECT = 4096, LEAST_TILES_TO_BISECT = 128 };
 enum { TURNS_A_THREAD = 16 };
@@ -16,29 +14,7 @@ bool balls_prepare(cpu_fast *self, som_error *error) {
       (self->data.rows >= LEAST_ROWS_TO_BISECT && self->tree.counts[0] >= LEAST_TILES_TO_BISECT);
   return (is_on_circle(self) ? circle_prepare(self, error)
                              : !bisects || bisect_prepare(self, error)) &&
-         cpu_take(self, &self->balls.order, self->data.rows, sizeof(int32_t), error) &&
-         cpu_take(self, &self->balls.starts, self->threads * self->tree.counts[0], sizeof(int32_t),
-                  error);
-}
-
-/* A counting sort. Both loops give a thread the same rows. */
-static void sort_rows(cpu_fast *self) {
-  int64_t tiles = self->tree.counts[0];
-  int32_t *starts = self->balls.starts, *own = starts + omp_get_thread_num() * tiles;
-  memset(own, 0, (size_t)tiles * sizeof *own);
-#pragma omp for schedule(static)
-  for (int64_t row = 0; row < self->data.rows; row++)
-    own[tree_home(self, row)]++;
-#pragma omp single
-  for (int64_t tile = 0, position = 0, threads = omp_get_num_threads(); tile < tiles; tile++)
-    for (int64_t thread = 0; thread < threads; thread++) {
-      int32_t count = starts[thread * tiles + tile];
-      starts[thread * tiles + tile] = (int32_t)position;
-      position += count;
-    }
-#pragma omp for schedule(static)
-  for (int64_t row = 0; row < self->data.rows; row++)
-    self->balls.order[own[tree_home(self, row)]++] = (int32_t)row;
+         sorting_prepare(self, &self->balls.sorted, __builtin_ctz(TILE), error);
 }
 
 static void scan_homes(block *rows) {
@@ -85,11 +61,11 @@ static int64_t blocks_a_turn(const cpu_fast *self) {
 
 void balls_search(cpu_fast *self) {
   tree_fill_balls(self);
-  sort_rows(self);
+  sort_rows(self, &self->balls.sorted);
   block rows;
 #pragma omp for schedule(dynamic, blocks_a_turn(self))
   for (int64_t first = 0; first < self->data.rows; first += self->block_rows) {
-    block_load(&rows, self, first, self->balls.order);
+    block_load(&rows, self, first, self->balls.sorted.order);
     scan_homes(&rows);
     row_list all = block_all_rows(&rows);
     descend(&rows, self->tree.levels - 1, 0, &all);

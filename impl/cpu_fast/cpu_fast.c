@@ -24,6 +24,27 @@ static const kernel_set *choose_kernels(const char *name) {
   return *set;
 }
 
+/* AMX only adds a search to the avx512 kernels. Linux is asked for it here only if it was named. */
+static bool choose_instructions(cpu_fast *self, som_error *error) {
+  const char *wanted = som_option_choice(&self->problem, "kernel_set");
+  amx_search *amx = &self->amx;
+  amx->forced = strcmp(wanted, "amx") == 0;
+  self->kernels = choose_kernels(amx->forced ? "avx512" : wanted);
+  if (amx->forced || (strcmp(wanted, "auto") == 0 && self->kernels == choose_kernels("avx512")))
+    amx->kernels = amx_of_this_cpu();
+  if (!self->kernels || (amx->forced && !amx->kernels))
+    return som_unsupported(error, "this CPU%s has no %s", amx->forced ? " or this build" : "",
+                           wanted);
+  return !amx->forced || amx->kernels->acquire() ||
+         som_unsupported(error, "Linux does not let this process use amx");
+}
+
+static void describe(const cpu_fast *self) {
+  snprintf(self->facts->device, sizeof self->facts->device, "%d CPU thread%s (%s)",
+           self->most_threads, self->most_threads > 1 ? "s" : "",
+           self->amx.kernels ? "amx" : self->kernels->name);
+}
+
 static bool create(void **engine, const som_problem *problem, som_facts *facts, som_error *error) {
   cpu_fast *self = *engine = som_allocate(1, sizeof *self, error);
   if (!self || !som_fast_open(problem, &self->search, error))
@@ -32,17 +53,15 @@ static bool create(void **engine, const som_problem *problem, som_facts *facts, 
   self->nodes = som_grid_nodes(problem->config.grid);
   self->dims = problem->dims;
   self->cosine = problem->config.metric == SOM_COSINE;
-  const char *wanted = som_option_choice(problem, "kernel_set");
-  self->kernels = choose_kernels(wanted);
-  if (!self->kernels)
-    return som_unsupported(error, "this CPU has no %s", wanted);
+  self->facts = facts;
+  if (!choose_instructions(self, error))
+    return false;
   int offered = omp_get_max_threads();
   if (problem->cores && !getenv("OMP_NUM_THREADS"))
     offered = (int)som_min(offered, problem->cores);
   self->most_threads = (int)som_max(som_option_integer(problem, "threads", offered), 1);
   facts->oversubscribed = self->most_threads > omp_get_num_procs();
-  snprintf(facts->device, sizeof facts->device, "%d CPU thread%s (%s)", self->most_threads,
-           self->most_threads > 1 ? "s" : "", self->kernels->name);
+  describe(self);
   size_t bytes = (size_t)som_divide_up(self->nodes * self->dims, TILE) * sizeof(tile_line);
   self->codebook = aligned_alloc(sizeof(tile_line), bytes);
   return self->codebook ||
@@ -106,10 +125,12 @@ static bool prepare_batch(cpu_fast *self, som_error *error) {
   int64_t rows = self->data.rows;
   bool ok = cpu_take(self, &self->bmus, rows, sizeof(int32_t), error) &&
             cpu_take(self, &self->movers, rows, sizeof(mover), error) &&
-            take_sums(self, &self->sums, error) && cpu_prepare_smoothing(self, error) &&
+            take_sums(self, &self->sums, error) && cpu_prepare_moves(self, error) &&
+            cpu_prepare_smoothing(self, error) &&
             (self->data.row_starts ? cpu_prepare_sparse : cpu_prepare_dense)(self, error);
   if (!ok)
     return false;
+  describe(self); /* AMX may have been refused */
   self->flushes = !has_tiny_column(self);
   memset(self->bmus, 0xff, (size_t)rows * sizeof *self->bmus);
   for (int64_t row = 0; self->empty_rows && row < rows; row++)
@@ -170,8 +191,10 @@ static bool search_may_flush(const cpu_fast *self) {
   return self->flushes && self->scales.scale <= 0x1p50F;
 }
 
-static void find_bmus(cpu_fast *self, const som_step *step, bool with_sums) {
+static bool find_bmus(cpu_fast *self, const som_step *step, bool with_sums, som_error *error) {
   double lap = som_lap_start(step);
+  if (!self->data.row_starts && !cpu_plan_dense(self, error))
+    return false;
   self->mover_count = 0;
   self->keeps_sums = with_sums;
 #pragma omp parallel num_threads(self->threads)
@@ -186,18 +209,15 @@ static void find_bmus(cpu_fast *self, const som_step *step, bool with_sums) {
   }
   self->searched = true;
   som_lap(step, with_sums ? SOM_PHASE_UPDATE : SOM_PHASE_BMU, &lap);
+  return true;
 }
 
 static bool search(void *engine, const som_step *step, som_error *error) {
-  (void)error;
-  find_bmus(engine, step, false);
-  return true;
+  return find_bmus(engine, step, false, error);
 }
 
 static bool accumulate(void *engine, const som_step *step, som_error *error) {
-  (void)error;
-  find_bmus(engine, step, true);
-  return true;
+  return find_bmus(engine, step, true, error);
 }
 
 /* The engine's own sums carry over to the next epoch, so the caller gets a copy. */

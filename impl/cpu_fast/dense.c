@@ -38,7 +38,7 @@ void cpu_search_own_rows(cpu_fast *self) {
   ball_pruning *balls = &self->balls;
   bool first = !self->searched, bisects = balls->cuts && first;
   bool has_homes = self->searched || balls->homes;
-  bool by_balls = bisects || (balls->order && has_homes && balls->resting == 0);
+  bool by_balls = bisects || (balls->sorted.order && has_homes && balls->resting == 0);
   if (bisects)
     bisect(self);
   else if (by_balls && balls->homes)

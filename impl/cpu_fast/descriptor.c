@@ -5,8 +5,9 @@ static const som_option_spec options[] = {
      .help = "Threads of `cpu-fast`; by default, as many as OpenMP offers.", .least = 1,
      .most = 4096},
     {"kernel_set", SOM_OPTION_CHOICE, "auto",
-     .help = "The vector instructions of `cpu-fast`; `auto` is the widest that the CPU has.",
-     .choices = "auto|avx512|avx2|portable"},
+     .help = "The vector instructions of `cpu-fast`; `auto` is the widest that the CPU has. "
+             "`amx` adds the matrix unit to `avx512` on every shape, and `auto` where it gains.",
+     .choices = "auto|amx|avx512|avx2|portable"},
     {"axes", SOM_OPTION_INTEGER,
      .help = "Has `cpu-fast` search dense rows on this many principal axes first, in every epoch; "
              "0 for never. By default it goes by the shape and by trials.",
@@ -32,7 +33,8 @@ const som_descriptor som_cpu_fast_descriptor = {
     .tested_with = "kernel_set=portable search=pruned|kernel_set=avx2 search=pruned threads=3|"
                    "kernel_set=avx512 search=pruned threads=5|"
                    "kernel_set=portable axes=2|kernel_set=avx2 axes=19 threads=3|kernel_set=avx512 "
-                   "axes=7 search=pruned threads=2|",
+                   "axes=7 search=pruned threads=2|"
+                   "kernel_set=amx threads=3|kernel_set=amx search=pruned threads=2|",
     .tested_under = "mpi ranks=3|mpi ranks=2 gpus_per_rank=2",
     .same_bytes_as = "search=full threads=1",
 };

@@ -3,6 +3,7 @@
 #ifndef SOM_CPU_FAST_ENGINE_H
 #define SOM_CPU_FAST_ENGINE_H
 
+#include "impl/cpu_fast/amx_kernels.h"
 #include "impl/cpu_fast/kernels.h"
 
 enum { MOST_LEVELS = 8 };
@@ -10,6 +11,7 @@ enum { MOST_LEVELS = 8 };
 typedef struct cpu_fast cpu_fast;
 typedef struct cpu_buffer cpu_buffer;
 typedef struct kept_tiles kept_tiles;
+typedef struct amx_desk amx_desk;
 typedef struct bearing bearing;
 typedef struct online_report online_report;
 
@@ -35,10 +37,15 @@ typedef struct {
   float side;
 } cut;
 
-/* Pruning by balls: the rows in order of their last BMU's tile, and how well it has been working.
- */
+/* The rows in order of the slot that they meet first, without its last `shift` bits. */
 typedef struct {
   int32_t *order, *starts;
+  int shift;
+} sorted_rows;
+
+/* Pruning by balls, and how well it has been working. */
+typedef struct {
+  sorted_rows sorted;
   cut *cuts; /* for the first epoch, or NULL: the one before each tile */
   float *sides;
   bearing *bearings; /* on a circle, or NULL: the nodes in order, and the tile of each row */
@@ -88,8 +95,34 @@ typedef struct {
   int64_t survivors;
 } shadow_search;
 
+/* Of one search by AMX. */
+typedef struct {
+  int64_t reached, scanned; /* rows x tiles: whose ball reaches the row; and that were multiplied */
+  int64_t compared;         /* rows x nodes */
+  bool are_telling;         /* they are new, and not of the first codebook */
+} amx_counts;
+
+/* amx_search.h */
+typedef struct {
+  const amx_kernels *kernels; /* or NULL */
+  bool forced, overflows;
+  amx_map map;
+  sorted_rows sorted;
+  int bands;       /* of a block */
+  amx_desk *desks; /* NULL unless this run uses AMX */
+  amx_counts counts;
+  int64_t resting, last_rest; /* epochs until it is tried again, and how many those were at first */
+} amx_search;
+
+/* Where the sums are small, each thread gathers its changes to them apart (sums.c). */
+typedef struct {
+  double *sums;  /* or NULL */
+  bool *changed; /* for each thread and node */
+} own_changes;
+
 struct cpu_fast {
   som_problem problem;
+  som_facts *facts;
   const kernel_set *kernels;
   som_fast_search search;
   int most_threads, threads;
@@ -113,15 +146,17 @@ struct cpu_fast {
   mover *movers;
   int64_t mover_count;
   bool keeps_sums;            /* in this search */
-  bool *claims;               /* with shadows, for each node: a thread is changing its sums */
+  bool *claims;               /* for each node: a thread is changing its sums */
   double *sums, *shared_sums; /* for each node, dims sums and then the count */
   int64_t to_counts; /* with gaps, from a sum to the number of rows that have its column; or 0 */
+  own_changes own;
 
   node_tree tree;
   ball_pruning balls;
   drift_pruning drift;
   principal_axes axes;
   shadow_search shadows;
+  amx_search amx;
   cpu_fast *whole;      /* in the engine of the shadows, that of the rows; otherwise NULL */
   int64_t screened;     /* rows x tiles, in this epoch */
   double last_screened; /* tiles a row, in the last epoch that it searched after the first; or 0 */
@@ -170,11 +205,16 @@ bool cpu_survey(cpu_fast *self, som_error *error);
 
 bool cpu_prepare_search(cpu_fast *self, som_error *error); /* of its own rows, without shadows */
 void cpu_search_own_rows(cpu_fast *self);                  /* together */
+int64_t shadows_count_axes(const cpu_fast *self);          /* 0 where the shape cannot gain */
+bool shadows_prepare(cpu_fast *self, som_error *error);
+void shadows_search(cpu_fast *self); /* together: the shadows or else the rows */
 bool cpu_prepare_dense(cpu_fast *self, som_error *error);
-void cpu_search_dense(cpu_fast *self); /* together */
+bool cpu_plan_dense(cpu_fast *self, som_error *error); /* before each search */
+void cpu_search_dense(cpu_fast *self);                 /* together */
 bool cpu_prepare_sparse(cpu_fast *self, som_error *error);
 void cpu_search_sparse(cpu_fast *self); /* together */
 
+bool cpu_prepare_moves(cpu_fast *self, som_error *error);
 /* Records the new BMUs of some rows. Threads may call it at once. */
 void cpu_note_movers(cpu_fast *self, const mover *movers, int count);
 /* Records a row's BMU and moves it in the sums at once, unless another thread is in the way. */

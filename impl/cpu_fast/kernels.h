@@ -79,7 +79,7 @@ typedef struct {
 
   void (*add_row)(som_row row, const double *rounders, double sign, double *sums);
   void (*move_row)(const float *values, int64_t dims, const double *rounders, double *to,
-                   double *from);
+                   double *from); /* which may be NULL */
   /* `count` nodes' sums into lines; and lines back into the weights of nodes `stride` apart. */
   void (*lower)(const slab *columns, const double *sums, int64_t count, tile_line *lines);
   void (*raise)(const slab *columns, const tile_line *lines, const float *denominators,

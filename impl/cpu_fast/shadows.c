@@ -26,7 +26,7 @@ static bool may_gain(const cpu_fast *self, double axes) {
          2 * axes * nodes < pruned_epoch / 2;
 }
 
-static int64_t count_axes(const cpu_fast *self) {
+int64_t shadows_count_axes(const cpu_fast *self) {
   if (self->skips_gaps || self->search == SOM_SEARCH_FULL)
     return 0;
   int64_t count = som_min(som_round_up(self->dims / COLUMNS_AN_AXIS + 1, TILE), WIDEST) - 1;
@@ -35,16 +35,15 @@ static int64_t count_axes(const cpu_fast *self) {
 }
 
 /* Leaves `shadows.engine` NULL where the problem's shape cannot gain. */
-static bool prepare_shadows(cpu_fast *self, som_error *error) {
+bool shadows_prepare(cpu_fast *self, som_error *error) {
   shadow_search *shadows = &self->shadows;
   *shadows = (shadow_search){.forced = som_option_text(&self->problem, "axes", NULL) != NULL};
-  int64_t axes = count_axes(self), dims = axes + 1, rows = self->data.rows;
+  int64_t axes = shadows_count_axes(self), dims = axes + 1, rows = self->data.rows;
   if (axes == 0)
     return true;
   if (!axes_find(self, axes, error) ||
       !cpu_take(self, &shadows->rows, rows * dims, sizeof(float), error) ||
       !cpu_take(self, &shadows->tried, MOST_TRIED_ROWS * dims, sizeof(float), error) ||
-      !cpu_take(self, &self->claims, self->nodes, sizeof(bool), error) ||
       !cpu_take(self, &shadows->engine, 1, sizeof(cpu_fast), error))
     return false;
   cpu_fast *own = shadows->engine;
@@ -62,10 +61,6 @@ static bool prepare_shadows(cpu_fast *self, som_error *error) {
                     .bmus = self->bmus};
   return cpu_take(own, &own->codebook, own->nodes * dims, sizeof(float), error) &&
          cpu_take(own, &own->means, dims, sizeof(float), error) && cpu_prepare_search(own, error);
-}
-
-bool cpu_prepare_dense(cpu_fast *self, som_error *error) {
-  return cpu_prepare_search(self, error) && prepare_shadows(self, error);
 }
 
 static void cast_all(const cpu_fast *self, const float *points, int64_t count, float *shadows) {
@@ -154,6 +149,6 @@ static bool shadows_are_worthwhile(cpu_fast *self) { /* together */
   return chosen;
 }
 
-void cpu_search_dense(cpu_fast *self) {
+void shadows_search(cpu_fast *self) {
   cpu_search_own_rows(shadows_are_worthwhile(self) ? self->shadows.engine : self);
 }

@@ -10,7 +10,7 @@
 
 #include <omp.h>
 
-enum { LEAST_SLABS_A_THREAD = 4, SHIFTS = 3 };
+enum { LEAST_SLABS_A_THREAD = 2, SHIFTS = 3 };
 
 typedef struct {
   cpu_fast *engine;

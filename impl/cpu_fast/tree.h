@@ -20,13 +20,20 @@ static inline unsigned tree_members(const cpu_fast *self, int level, int64_t til
   return (1U << (members < TILE ? members : TILE)) - 1;
 }
 
-/* The tile that a row meets first. */
-static inline int32_t tree_home(const cpu_fast *self, int64_t row) {
+/* A slot of the tile that a row meets first: its last BMU's, if it has one. */
+static inline int32_t tree_home_slot(const cpu_fast *self, int64_t row) {
   if (self->balls.homes)
-    return self->balls.homes[row];
+    return self->balls.homes[row] * TILE;
   int32_t bmu = self->bmus[row];
-  return bmu < 0 ? ~bmu : self->tree.node_slots[bmu] / TILE;
+  return bmu < 0 ? ~bmu * TILE : self->tree.node_slots[bmu];
 }
+
+static inline int32_t tree_home(const cpu_fast *self, int64_t row) {
+  return tree_home_slot(self, row) / TILE;
+}
+
+bool sorting_prepare(cpu_fast *self, sorted_rows *sorted, int shift, som_error *error);
+void sort_rows(const cpu_fast *self, const sorted_rows *sorted); /* together */
 
 bool tree_prepare(cpu_fast *self, som_error *error);
 /* Puts the nodes in their slots along the curve; or completes an order that was made elsewhere. */
