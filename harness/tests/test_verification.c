@@ -179,6 +179,12 @@ static void an_older_card_trains_a_large_map_online_where_it_can(void **state) {
   }
 }
 
+static void a_small_online_job_can_still_take_a_gpu_option(void **state) {
+  (void)state;
+  const json_t *params = params_from(variant_find("serial", NULL), "name=iris algorithm=online");
+  assert_true(g_strv_contains(variants_by_speed(params), "cuda-fast"));
+}
+
 static void a_row_of_zeros_is_missing_by_cosine(void **state) {
   (void)state;
   write_file("d.csv", "1,2\n0,0\n5,1\n");
@@ -299,6 +305,7 @@ int main(void) {
       scratch_test(a_worker_is_given_only_the_settings_that_it_offers),
       scratch_test(the_first_variant_that_train_tries_has_the_settings),
       scratch_test(an_older_card_trains_a_large_map_online_where_it_can),
+      scratch_test(a_small_online_job_can_still_take_a_gpu_option),
       scratch_test(a_row_of_zeros_is_missing_by_cosine),
       scratch_test(the_key_gaps_takes_a_seeded_share_of_the_values_out),
       scratch_test(faults_are_caught_in_extrapolated_cells),

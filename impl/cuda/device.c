@@ -23,6 +23,8 @@ static const char *remedy_for(cudaError_t status) {
   case cudaErrorSystemDriverMismatch:
   case cudaErrorCompatNotSupportedOnDevice:
     return "use the libcuda that came with the kernel's driver";
+  case cudaErrorCooperativeLaunchTooLarge:
+    return "give it the whole card, or the option `online_kernel: block`";
   case cudaErrorDevicesUnavailable:
     return "see its compute mode and its other users in nvidia-smi";
   default:
@@ -195,7 +197,7 @@ bool som_cuda_allocate(som_cuda *cuda, void *pointer, int64_t bytes, som_error *
     cudaGetLastError();
     return som_unsupported(error,
                            "the GPU has no room for %.0f MiB more; the mpi variant spreads rows "
-                           "over several GPUs, but has neither cosine nor missing values",
+                           "over several GPUs, but only in batch, without cosine or missing values",
                            (double)bytes / (1 << 20));
   }
   if (!som_cuda_check(status, "allocating", error))

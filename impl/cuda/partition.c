@@ -62,7 +62,7 @@ static bool check(const som_partition *self, CUresult status, const char *action
 }
 
 /* By default Hopper's parts are multiples of 8, to keep room for large clusters of blocks. No
- * engine launches those, and without that room the parts are multiples of 2. */
+ * engine launches those in a part, and without that room the parts are multiples of 2. */
 static bool choose_part(som_partition *self, unsigned size, unsigned index, som_error *error) {
   CUdevResource whole = {0};
   if (!check(self, self->cuDeviceGetDevResource(self->card, &whole, CU_DEV_RESOURCE_TYPE_SM),

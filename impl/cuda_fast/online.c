@@ -31,6 +31,18 @@ typedef struct {
   bool moved;                           /* the weights are newer than the codebook */
 } online_engine;
 
+/* The multiprocessors that one launch can be sure to have at once. */
+static bool count_cooperating(const som_cuda *cuda, int *count, som_error *error) {
+  int cooperates = 0;
+  bool ok = som_cuda_check(
+      cudaDeviceGetAttribute(&cooperates, cudaDevAttrCooperativeLaunch, cuda->problem.device),
+      "asking about cooperative launches", error);
+  *count = !cooperates       ? 1
+           : cuda->partition ? som_partition_layout(cuda->partition).multiprocessors
+                             : cuda->multiprocessors;
+  return ok;
+}
+
 bool fast_online_create(void **engine, const som_problem *problem, som_facts *facts,
                         som_error *error) {
   online_engine *self = *engine = som_allocate(1, sizeof *self, error);
@@ -40,13 +52,16 @@ bool fast_online_create(void **engine, const som_problem *problem, som_facts *fa
   if (self->cuda.nodes > MOST_NODES || problem->config.stimuli * problem->dims > MOST_STEP_VALUES)
     return som_unsupported(error, "cuda-fast trains online on at most 2^30 nodes, and with at most "
                                   "2^30 values in a step's rows");
+  int multiprocessors = 0;
+  if (!count_cooperating(&self->cuda, &multiprocessors, error))
+    return false;
   self->needs =
       (online_needs){.nodes = self->cuda.nodes,
                      .dims = problem->dims,
                      .stimuli = problem->config.stimuli,
                      .forced = som_name_position(ONLINE_KERNEL_NAMES,
                                                  som_option_text(problem, "online_kernel", "auto")),
-                     .multiprocessors = self->cuda.multiprocessors};
+                     .multiprocessors = multiprocessors};
   size_t bytes = sizeof *self->queues * 2 * MOST_QUEUED_ROWS;
   bool ok = som_cuda_check(cudaDeviceGetAttribute(&self->needs.shared_bytes,
                                                   cudaDevAttrMaxSharedMemoryPerBlockOptin,

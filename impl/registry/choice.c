@@ -21,15 +21,17 @@ static bool can_train(const char *name, const som_config *config, int64_t dims) 
   return som_supports(variant, variant, config, dims, &(som_error){0});
 }
 
-/* cuda-naive is there for the cards before Turing. */
+/* cuda-naive is there for where cuda-fast cannot run, as before Turing. A small job reaches the GPU
+ * only by an option that the CPU variants lack. */
 static const char *const *online_by_speed(const som_config *config, int64_t rows, int64_t dims) {
   static const char *const large[] = {"cuda-fast", "cuda-naive", "cpu-fast", "serial", NULL};
+  static const char *const small[] = {"cpu-fast", "serial", "cuda-fast", NULL};
   double nodes = (double)som_grid_nodes(config->grid);
   double work = nodes * (double)(dims + WEIGHTS_FOR_A_NODE);
   double rows_met = config->steps ? (double)config->steps * (double)config->stimuli
                                   : (double)config->epochs * (double)rows;
   if (work < LEAST_ROW_WORK_FOR_GPU || work * rows_met < LEAST_RUN_WORK_FOR_GPU)
-    return fast + 1;
+    return small;
   return nodes * (double)dims >= FEWEST_WEIGHTS_FOR_NAIVE && can_train("cuda-naive", config, dims)
              ? large
              : fast;
