@@ -19,11 +19,13 @@ $(BUILD)/obj/recipes.code: mk/toolchains.mk mk/cuda.mk
 variant_code = $(BUILD)/obj/recipes.code $(call code_of,impl/som.h impl/registry/descriptors.c \
   $(call files_in,$(filter-out registry,$(call with_used,$(1) worker))))
 peer_code = $(call code_of,peers/session.py peers/job.py $(sort $(wildcard peers/$(1)_*)) \
-  $(if $(filter $(1),$(KMEANS_ADAPTERS)),peers/kmeans.py))
-KMEANS_ADAPTERS = lloyd superkmeans faiss
+  $(if $(filter $(1),lloyd superkmeans faiss $(FLASH_ADAPTERS)),peers/kmeans.py) \
+  $(if $(filter $(1),fastersom $(FLASH_ADAPTERS)),peers/on_torch.py peers/tuning.py) \
+  $(if $(filter $(1),$(FLASH_ADAPTERS)),peers/flash.py))
+FLASH_ADAPTERS = flashlib flashkmeans
 # Each peer's name, and the start of its adapter's files.
 PEER_ADAPTERS = fastersom:fastersom xpysom:xpysom somoclu:somoclu sklearn-lloyd:lloyd \
-  superkmeans:superkmeans faiss:faiss
+  superkmeans:superkmeans faiss:faiss flashlib:flashlib flash-kmeans:flashkmeans
 PEER_NAMES = $(foreach pair,$(PEER_ADAPTERS),$(firstword $(subst :, ,$(pair))))
 adapter_code = $(call peer_code,$(call value_for,$(1),$(PEER_ADAPTERS)))
 

@@ -1,33 +1,62 @@
 """fastersom's own `fit`, with our radii, and timed without its closing pass that labels the rows."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import fastersom
+import on_torch
 import torch
 from job import PLAIN_SOM, Clock, Job, Trained
 
 # On the CPU it stores a batch's scores. Its default batch suits small maps only.
 SCORES_A_THREAD = 1 << 19
 LEAST_BATCH, MOST_BATCH = 128, 1 << 16
+# By its own figures, cuBLAS can beat its fused kernels only on longer rows than these.
+MOST_SURELY_FUSED_COLUMNS = 128
+
+
+@dataclass(frozen=True)
+class Setting:
+    fused: bool
+    batch_rows: int | None  # None for its default
 
 
 def describe(options: dict[str, Any], device: int) -> dict[str, Any]:
-    facts = {"library": f"fastersom {fastersom.__version__}; PyTorch {torch.__version__}"}
-    if options["processor"] == "cpu":
-        return {"facts": facts, "assign": True}
-    if device >= torch.cuda.device_count():
-        raise NotImplementedError(f"finds no CUDA device {device}")
-    return {"facts": {**facts, "device": torch.cuda.get_device_name(device)}, "assign": True}
+    facts = on_torch.facts(f"fastersom {fastersom.__version__}", options, device)
+    return {"facts": facts, "assign": True}
 
 
-def timed_som(job: Job, clock: Clock, weights: Any) -> Any:
-    sigmas = iter([job.sigma_per_radius * radius for radius in job.radii])
+def batches(job: Job, fused: bool) -> list[int | None]:
+    """Its default, and all the rows if they fit. The bytes for a row are as it reckons them."""
+    if "batch_rows" in job.options:
+        return [job.options["batch_rows"]]
+    if not job.on_gpu:
+        return [min(max(job.threads * SCORES_A_THREAD // job.nodes, LEAST_BATCH), MOST_BATCH)]
+    row_bytes = 16 * (job.dims + 16) if fused else 8 * (job.nodes + job.dims)
+    default = (1 << 26) // job.dims if fused else (1 << 28) // job.nodes
+    fits = job.rows * row_bytes <= on_torch.free_bytes() // 2
+    return [None, job.rows] if fits and default < job.rows else [None]
+
+
+def settings(job: Job) -> list[Setting]:
+    in_doubt = job.on_gpu and job.dims > MOST_SURELY_FUSED_COLUMNS
+    kinds = [True, False] if in_doubt else [True]
+    if "fused" in job.options:
+        kinds = [job.options["fused"]]
+    return [Setting(fused, rows) for fused in kinds for rows in batches(job, fused)]
+
+
+def timed_som(
+    job: Job, clock: Clock, weights: Any, setting: Setting, radii: list[float], labels: bool
+) -> Any:
+    sigmas = iter([job.sigma_per_radius * radius for radius in radii])
 
     class Timed(fastersom.SOM):  # type: ignore[misc]
         def _batch_size_for(self, data: Any, kernel: Any) -> Any:
-            self.kernel_used = kernel or "unfused"
             size = super()._batch_size_for(data, kernel)
-            clock.lap("prepare")
+            self.ran_as = f"{kernel or 'unfused'}, batches of {min(size, job.rows)} rows"
+            if "steps" not in clock.seconds:  # the closing pass asks too
+                clock.lap("prepare")
             return size
 
         def _smooth(self, values: Any, sigma: float) -> Any:
@@ -40,35 +69,35 @@ def timed_som(job: Job, clock: Clock, weights: Any) -> Any:
 
         def _bmus(self, *arguments: Any, **keywords: Any) -> Any:
             # The closing pass searches as an epoch does.
-            return super()._bmus(*arguments, **keywords) if job.assign else (torch.empty(0), None)
+            return super()._bmus(*arguments, **keywords) if labels else (torch.empty(0), None)
 
-    batch = min(max(job.threads * SCORES_A_THREAD // job.nodes, LEAST_BATCH), MOST_BATCH)
     return Timed(
         job.height,
         job.width,
-        n_epochs=len(job.radii),
+        n_epochs=len(radii),
         init=weights,
         device=weights.device,
-        batch_size=None if job.on_gpu else batch,
+        batch_size=setting.batch_rows,
+        fused=setting.fused,
     )
 
 
 def train(job: Job) -> Trained:
     job.require(**PLAIN_SOM)
-    torch.set_flush_denormal(not job.on_gpu)  # before its threads start, which copy the mode
-    torch.set_num_threads(job.threads)
-    device = torch.device("cuda", job.device) if job.on_gpu else torch.device("cpu")
-    rows = torch.from_numpy(job.dense())
-    if job.on_gpu:
-        torch.cuda.set_device(device)
-        torch.cuda.synchronize()
-        torch.cuda.reset_peak_memory_stats()
-    clock = Clock(torch.cuda.synchronize) if job.on_gpu else Clock()
-    data, weights = rows.to(device), torch.from_numpy(job.codebook).to(device)
-    clock.lap("upload")
-    som = timed_som(job, clock, weights).fit(data)
-    used = torch.cuda.max_memory_allocated() if job.on_gpu else 0
-    bmus = som.labels_ if job.assign else None
+    data, weights, uploading = on_torch.upload(job)
+
+    def attempt(setting: Setting, epochs: int) -> dict[str, float]:
+        clock = on_torch.new_clock(job)
+        timed_som(job, clock, weights, setting, job.spread_radii(epochs), False).fit(data)
+        return clock.seconds
+
+    best = on_torch.best_setting(job, lambda: settings(job), attempt)
+    clock = on_torch.new_clock(job)
+    som = timed_som(job, clock, weights, best, job.radii, job.assign).fit(data)
     return Trained(
-        som.weights_, clock.seconds, device_bytes=used, kernel=som.kernel_used, bmus=bmus
+        som.weights_,
+        uploading | clock.seconds,
+        device_bytes=on_torch.peak_bytes(job),
+        kernel=som.ran_as,
+        bmus=som.labels_ if job.assign else None,
     )

@@ -67,9 +67,7 @@ class Job:
         self.threads: int = self.options.get("threads") or default_threads()
         self.seed: int = self.som["seed"] % 2**31  # the packages take a C int
         self.assign: bool = request.get("assign", False)
-        epochs = self.som["epochs"]
-        sampled = request.get("sample_steps", epochs)
-        self.radii = [self.radius(i * (epochs - 1) // max(sampled - 1, 1)) for i in range(sampled)]
+        self.radii = self.spread_radii(request.get("sample_steps", self.som["epochs"]))
         # The packages write the Gaussian as exp(-d^2 / 2 sigma^2).
         self.sigma_per_radius: float = self.som["width"] / 2**0.5
 
@@ -82,12 +80,25 @@ class Job:
             return float(first * (last / first) ** share)
         return float(first + (last - first) * share)
 
+    def spread_radii(self, count: int) -> list[float]:
+        last = self.som["epochs"] - 1
+        return [self.radius(index * last // max(count - 1, 1)) for index in range(count)]
+
     def require(self, **settings: object) -> None:
         for key, value in settings.items():
             if self.som[key] != value:
                 raise NotImplementedError(f"trains only with {key}: {str(value).lower()}")
 
+    def require_room(self, available: int, where: str) -> None:
+        needed = 4 * self.rows * self.dims
+        if needed > available:
+            raise NotImplementedError(
+                f"needs {needed / 1e9:.0f} GB for dense rows, and {where} {available / 1e9:.0f}"
+            )
+
     def dense(self) -> NDArray[np.float32]:
+        if self.files.row_starts:
+            self.require_room(mmap.PAGESIZE * os.sysconf("SC_PHYS_PAGES"), "the host has")
         return load_dense(self.files, self.rows)
 
 

@@ -15,6 +15,8 @@ ADAPTERS = {
     "sklearn-lloyd": "lloyd_peer",
     "superkmeans": "superkmeans_peer",
     "faiss": "faiss_peer",
+    "flashlib": "flashlib_peer",
+    "flash-kmeans": "flashkmeans_peer",
 }
 
 

@@ -8,8 +8,17 @@
 #define PEER                                                                                       \
   .algorithms = SOM_HAS(SOM_BATCH), .metrics = SOM_HAS(SOM_EUCLIDEAN), .distances = SOM_BY_PRODUCTS
 
-static const som_option_spec array_options[] = {
-    {"processor", SOM_OPTION_CHOICE, "cpu", .help = "Where it trains.", .choices = "cpu|gpu"},
+#define PROCESSOR(usual, meaning)                                                                  \
+  { "processor", SOM_OPTION_CHOICE, (usual), .help = (meaning), .choices = "cpu|gpu" }
+
+static const som_option_spec xpysom_options[] = {
+    PROCESSOR("cpu", "Where it trains."), PEER_THREADS, {0}};
+static const som_option_spec fastersom_options[] = {
+    PROCESSOR("cpu", "Where it trains."),
+    {"fused", SOM_OPTION_FLAG,
+     .help = "Whether it may use its fused kernels on a GPU. By default, whichever is faster."},
+    {"batch_rows", SOM_OPTION_INTEGER, .least = 1, .most = INT32_MAX,
+     .help = "Its `batch_size`. By default, on a GPU the faster of its own and all the rows."},
     PEER_THREADS,
     {0}};
 static const som_option_spec somoclu_options[] = {
@@ -36,9 +45,26 @@ static const som_option_spec faiss_options[] = {
     PEER_THREADS,
     {0}};
 
+#define FLASH_OPTIONS                                                                              \
+  PROCESSOR("gpu", "With `cpu` its plain PyTorch code runs, which is not meant to be fast."),      \
+      {"precision", SOM_OPTION_CHOICE, "float16", .choices = "float16|bfloat16|float32",           \
+       .help = "Of the rows and the centroids. A GPU multiplies float32 as TF32."},                \
+  {                                                                                                \
+    "tiles", SOM_OPTION_CHOICE, "table",                                                           \
+        .choices = "table|tuned",                                                                  \
+        .help = "Triton's tiles: from the package's table for the card, or by its autotuner, "     \
+                "which compiles 54 kernels or more for each shape."                                \
+  }
+static const som_option_spec flashlib_options[] = {
+    FLASH_OPTIONS,
+    {"path", SOM_OPTION_CHOICE, "fastest", .choices = "fastest|triton|cute",
+     .help = "Its search's kernel. `cute` needs nvidia-cutlass-dsl, and Hopper or later."},
+    {0}};
+static const som_option_spec flash_kmeans_options[] = {FLASH_OPTIONS, {0}};
+
 const som_descriptor peer_descriptors[] = {
-    {"fastersom", "a peer, in PyTorch", .options = array_options, PEER},
-    {"xpysom", "a peer, in NumPy or CuPy", .options = array_options, PEER},
+    {"fastersom", "a peer, in PyTorch", .options = fastersom_options, PEER},
+    {"xpysom", "a peer, in NumPy or CuPy", .options = xpysom_options, PEER},
     {"somoclu", "a peer, in C++ with OpenMP", .options = somoclu_options, PEER,
      .takes_sparse = true},
     {"sklearn-lloyd", "a yardstick: scikit-learn's k-means step", .options = lloyd_options, PEER,
@@ -46,6 +72,10 @@ const som_descriptor peer_descriptors[] = {
     {"superkmeans", "a yardstick: k-means that prunes, inexactly", .options = superkmeans_options,
      PEER, .yardstick = true},
     {"faiss", "a yardstick: FAISS's k-means", .options = faiss_options, PEER, .yardstick = true},
+    {"flashlib", "a yardstick: FlashLib's k-means on a GPU", .options = flashlib_options, PEER,
+     .yardstick = true},
+    {"flash-kmeans", "a yardstick: Flash-KMeans on a GPU", .options = flash_kmeans_options, PEER,
+     .yardstick = true},
     {0}};
 
 static const som_option_spec external_options[] = {
