@@ -8,8 +8,19 @@ assumptions:
   - Peers have rectangular grids, so hex is timed for the fast variants alone.
   - The CPU workloads have fewer rows than the GPU's, so that the peers fit.
   - On the CPU, every column has as many threads as the machine offers, unless it says otherwise.
-  - The sklearn-lloyd, superkmeans and faiss columns are k-means with a centroid for each node. They do a SOM's search and sums, without the neighbourhood.
+  - The flashlib, flash-kmeans, sklearn-lloyd, superkmeans and faiss columns are k-means with a centroid for each node. They do a SOM's search and sums, without the neighbourhood.
   - SuperKMeans is its published wheel, which uses AVX2 at most. The cpu-fast avx2 column keeps to the same instructions.
+  - FlashLib and Flash-KMeans are given the rows in float16. Converting them counts as training, as it does for cuda-fast.
+
+leaderboard:
+  - title: On the GPU
+    group: [gpu-further, gpu]
+    series: [cuda-fast, flashlib, flash-kmeans, fastersom, xpysom]
+    show: &ranked [epoch_seconds, wrong_nodes, joules, floor_share, qe_seconds]
+  - title: On the CPU
+    group: [cpu-images, cpu]
+    series: [cpu-fast, superkmeans, superkmeans sq8, faiss, faiss pruned, sklearn-lloyd, fastersom, somoclu]
+    show: *ranked
 
 claims:
   - {text: cuda-fast on sparse input, group: gpu-wide, series: cuda-fast, of: epoch_seconds, at_most: 0.10e-3, machine: H100}
@@ -50,6 +61,19 @@ claims:
   - {text: cuda-fast, group: gpu-further, series: cuda-fast, of: epoch_seconds, at: {label: fields}, at_most: 0.10e-3, machine: H100}
   - {text: cuda-fast, group: gpu-further, series: cuda-fast, of: epoch_seconds, at: {label: atlas}, at_most: 20e-3, machine: H100}
   - {text: cuda-fast, group: gpu-further, series: cuda-fast, of: epoch_seconds, at: {label: abstracts}, at_most: 15e-3, machine: H100}
+  - {text: "cuda-fast, further", group: gpu, series: cuda-fast, of: epoch_seconds, at: {label: noise}, at_most: 0.30e-3, machine: H100}
+  - {text: "cuda-fast, further", group: gpu, series: cuda-fast, of: epoch_seconds, at: {label: tall}, at_most: 0.8e-3, machine: H100}
+  - {text: "cuda-fast, further", group: gpu, series: cuda-fast, of: epoch_seconds, at: {label: text}, at_most: 0.7e-3, machine: H100}
+  - {text: cuda-fast's upload, group: gpu, series: cuda-fast, of: upload_rate, at: {label: [tall, text]}, at_least: 15e9, machine: H100}
+  - {text: cuda-fast's upload, group: gpu-further, series: cuda-fast, of: upload_rate, at: {label: [patches, embeddings, cells]},
+     at_least: 15e9, machine: H100}
+  - {text: cuda-fast's speedup over FlashLib, group: gpu, ratio: [flashlib, cuda-fast], of: train_seconds, at_least: 1}
+  - {text: cuda-fast's speedup over Flash-KMeans, group: gpu, ratio: [flash-kmeans, cuda-fast], of: train_seconds, at_least: 1}
+  # Neither takes the 20000 columns of fields, or the 30766 of abstracts.
+  - {text: cuda-fast's speedup over FlashLib, group: gpu-further, ratio: [flashlib, cuda-fast], of: train_seconds, at_least: 1,
+     at: &narrow {label: [fashion, fashion-large, patches, embeddings, cells, atlas]}}
+  - {text: cuda-fast's speedup over Flash-KMeans, group: gpu-further, ratio: [flash-kmeans, cuda-fast], of: train_seconds, at_least: 1,
+     at: *narrow}
   - {text: cpu-fast's speedup over SuperKMeans, group: cpu-images, ratio: [superkmeans, cpu-fast], of: train_seconds, at_least: 2}
   - {text: cpu-fast's speedup over SuperKMeans in 8 bits, group: cpu-images, ratio: [superkmeans sq8, cpu-fast], of: train_seconds, at_least: 2}
   - {text: cpu-fast's speedup over FAISS, group: cpu-images, ratio: [faiss, cpu-fast], of: train_seconds, at_least: 2}
@@ -59,6 +83,8 @@ claims:
 
 repeats: 3
 budget: 3
+energy_windows: 1
+float16_flops: {H100: 750e12, H200: 750e12}
 quick: {budget: 0.5}
 
 groups:
@@ -79,6 +105,8 @@ groups:
       - &fastersom-gpu {name: fastersom, label: fastersom, processor: gpu}
       - &xpysom-gpu {name: xpysom, label: xpysom, processor: gpu}
       - cublas
+      - flashlib
+      - flash-kmeans
     baseline: fastersom
     quick:
       sweep:
@@ -93,7 +121,7 @@ groups:
       - {title: Peak memory on the card, show: device_memory}
     figures:
       - {title: Milliseconds an epoch on the GPU, show: epoch_seconds, plot: bars,
-         series: [cuda-fast, fastersom, xpysom, cublas]}
+         series: [cuda-fast, flashlib, flash-kmeans, fastersom, xpysom, cublas]}
 
   - name: gpu-wide
     title: Wide, sparse data on the GPU
@@ -142,9 +170,11 @@ groups:
         - {label: fields, dataset: curved, rows: 1200, dims: 20000, map: 5x5, epochs: 200}
         - {label: atlas, dataset: curved, map: 500x500, epochs: 10}
         - {label: abstracts, dataset: abstracts, map: 64x64, epochs: 5}
-    variants: cuda-fast
+    variants: [cuda-fast, flashlib, flash-kmeans, *fastersom-gpu]
     quick: {sweep: &small-fashion {tied: {label: small fashion, dataset: fashion, rows: 4000, map: 17x17, epochs: 5}}}
-    tables: {title: "The training, beside the seconds of the upload", show: [epoch_seconds, upload, wrong_nodes, device_memory]}
+    tables:
+      - {title: Milliseconds an epoch, show: epoch_seconds}
+      - {title: The upload and the memory on the card, show: [upload, upload_rate, device_memory], series: cuda-fast}
 
   - name: cpu
     title: Dense workloads on the CPU
@@ -156,7 +186,7 @@ groups:
         - {label: tall, dataset: blobs, rows: 100000, dims: 64, map: 50x50, epochs: 50}
         - {label: bigmap, dataset: blobs, rows: 20000, dims: 16, map: 300x300, epochs: 20}
         - {label: text, dataset: blobs, rows: 400000, dims: 200, map: 10x10, radius: [3, 1], epochs: 50}
-    variants: [cpu-fast, fastersom, somoclu, sklearn-lloyd]
+    variants: [cpu-fast, fastersom, somoclu, sklearn-lloyd, superkmeans, faiss]
     baseline: fastersom
     quick:
       sweep:
@@ -184,6 +214,7 @@ groups:
       - {name: superkmeans, label: superkmeans sq8, quantizer: sq8}
       - {name: faiss, label: faiss}
       - {name: faiss, label: faiss pruned, search: pruned}
+      - fastersom
     baseline: superkmeans
     repeats: 4
     budget: 60

@@ -31,7 +31,7 @@ adapter_code = $(call peer_code,$(call value_for,$(1),$(PEER_ADAPTERS)))
 
 # The harness's own part in a measurement: how a run is sized, made, timed and checked.
 METHOD_CODE = $(call code_of,$(sort $(wildcard harness/verify/*) \
-  $(wildcard $(patsubst %,harness/run/%.[ch],audit budget settle training trial))))
+  $(wildcard $(patsubst %,harness/run/%.[ch],audit budget common_qe settle training trial verified))))
 # Apart, so that a change here leaves alone the cells that have no energy.
 ENERGY_CODE = $(call code_of,$(wildcard $(patsubst %,harness/run/%.[ch],energy rapl)))
 $(BUILD)/obj/method.h: FORCE $(METHOD_CODE) $(ENERGY_CODE)

@@ -56,7 +56,9 @@ def lloyd(job: Job, path: str, rows: Any, centroids: Any, iterations: int) -> fl
         **tiles,
     )
     if path == "CuTe" and not cute_has_run():
-        path = "Triton in place of CuTe"
+        # Blackwell's kernel leaves no such trace.
+        on_hopper = torch.cuda.get_device_capability()[0] == HOPPER
+        path = "Triton in place of CuTe" if on_hopper else "CuTe or Triton"
     return flash.Clusters(labels, last, made, path)
 
 

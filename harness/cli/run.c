@@ -5,7 +5,9 @@
 #include "harness/cli/flags.h"
 #include "harness/cli/selection.h"
 #include "harness/report/report.h"
+#include "harness/run/cpu_ceilings.h"
 #include "harness/run/host.h"
+#include "harness/run/named.h"
 #include "harness/run/runner.h"
 #include "impl/core/support.h"
 
@@ -59,9 +61,36 @@ static exit_code conclude(const run_tally *tally, guint total, const scope *chos
   return process_interrupted() ? EXIT_INTERRUPTED : fine ? EXIT_FINE : EXIT_FAILED;
 }
 
-static bool describe_run(store *results, const plan *planned, const host_record *host, int device,
-                         GError **error) {
+static bool needs_cpu_floor(outline_list experiments, const GPtrArray *cells) {
+  for (guint index = 0; index < cells->len; index++) {
+    const planned_cell *cell = cells->pdata[index];
+    if (!cell->variant->on_gpu && !text_is(cell->params, "processor", "gpu") &&
+        floor_is_named(experiments, cell->key))
+      return true;
+  }
+  return false;
+}
+
+/* Once for each CPU that the folder has seen, and again if it now has other cores. */
+static void add_cpu_ceilings(run_record *run, const host_record *host) {
+  cpu_ceilings_record found = {.cpu = host->cpu, .cores = host_usable_cores()};
+  cpu_ceilings_record *known = list_find(run->cpu_ceilings, cpu, host->cpu);
+  g_autoptr(GError) cause = NULL;
+  if (known && known->cores == found.cores)
+    return;
+  if (!cpu_ceilings_measure(&found, &cause))
+    notice("the CPU's ceilings were not measured, so it has no floor: %s", cause->message);
+  else if (known)
+    *known = found;
+  else
+    list_add(&run->cpu_ceilings, found);
+}
+
+static bool describe_run(store *results, const plan *planned, const GPtrArray *cells,
+                         const host_record *host, int device, GError **error) {
   store_describe(results, host, planned->experiments);
+  if (needs_cpu_floor(planned->experiments, cells))
+    add_cpu_ceilings(&results->run, host);
   /* Once for each card that the folder has seen, and again if an older version left some out. */
   ceilings_record ceilings, *known = list_find(results->run.ceilings, gpu, host->gpu);
   if (*host->gpu && !(known && known->free_bytes) && host_ceilings(device, &ceilings)) {
@@ -83,7 +112,7 @@ static exit_code measure(const plan *planned, const GPtrArray *cells, const scop
   if (!workers)
     return EXIT_BAD_INPUT;
   g_autoptr(store) results = store_open(text_at(flags, "out"), error);
-  if (!results || !describe_run(results, planned, &host, device, error)) {
+  if (!results || !describe_run(results, planned, cells, &host, device, error)) {
     pool_free(workers);
     return EXIT_BAD_INPUT;
   }

@@ -78,6 +78,7 @@ static planned_cell *cell_for(const group *self, const series_outline *series, j
       MAX(cell->repeats, (int)integer_at(member(entry, "repeats") ? entry : self->keys, "repeats"));
   cell->budget = fmax(cell->budget,
                       number_or(member(entry, "budget") ? entry : self->keys, "budget", INFINITY));
+  cell->energy_windows = MAX(cell->energy_windows, (int)integer_at(self->keys, "energy_windows"));
   cell->timeout = fmax(cell->timeout, number_or(self->keys, "timeout", 0));
   return cell;
 }

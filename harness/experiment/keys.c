@@ -140,6 +140,8 @@ static const option network_keys[] = {
      BETWEEN(1, 1e15)},
     {0}};
 
+static const option rate_of_card[] = {{"float16_flops", OPTION_NUMBER, BETWEEN(1, 1e20)}, {0}};
+
 const option group_keys[] = {
     {"dataset", OPTION_SECTION, .help = "What to train on.", .members = TABLES(dataset_keys),
      .shorthand = true},
@@ -165,6 +167,13 @@ const option group_keys[] = {
     {"timeout", OPTION_NUMBER, NULL,
      "Seconds after which a run is stopped. By default, 120 plus ten times its estimate.",
      BETWEEN(1e-3, BILLION)},
+    {"energy_windows", OPTION_INTEGER, "3",
+     "The most windows of runs in which a cell's energy is counted. One gives no interval.",
+     BETWEEN(1, 3)},
+    {"float16_flops", OPTION_DICTIONARY,
+     .help = "For `floor_share`: each card's operations a second in float16 products, by a part of "
+             "its name.",
+     .members = TABLES(rate_of_card)},
     {"reference", OPTION_SECTION, .help = "QE and TE that cells must reach.", .list = true,
      .members = TABLES(reference_keys)},
     {"scaling", OPTION_CHOICE, "strong", "With `weak`, `rows` counts the rows of each rank or GPU.",
@@ -211,6 +220,9 @@ static const option top_keys[] = {
     {"slips", OPTION_TEXT, .help = "Mistakes in the paper.", .list = true},
     {"claims", OPTION_SECTION, .help = "What the paper asserts.", .list = true,
      .members = TABLES(claim_keys)},
+    {"leaderboard", OPTION_SECTION,
+     .help = "Tables that rank the columns at each point of some groups.", .list = true,
+     .members = TABLES(board_keys)},
     {"groups", OPTION_SECTION,
      .help = "Several sweeps in one file. Each starts from the group keys at the top.",
      .list = true, .members = TABLES(group_heading_keys, group_keys, profile_keys)},
@@ -263,6 +275,7 @@ void print_key_reference(FILE *stream) {
   print_keys(stream, "`reference`", TABLES(reference_keys));
   print_keys(stream, "`network`", TABLES(network_keys));
   print_keys(stream, "`tables` and `figures`", TABLES(view_keys));
+  print_keys(stream, "`leaderboard`", TABLES(board_keys));
   print_keys(stream, "`published`", TABLES(published_keys));
   print_keys(stream, "`claims`", TABLES(claim_keys));
   print_keys(stream, "`why`", TABLES(why_keys));

@@ -138,6 +138,26 @@ static bool check_claim(const checker *self, const claim_outline *claim) {
          selects_points(self, member(written, "over"), claim->over);
 }
 
+/* A label need only be in one of its groups. */
+static bool check_board(const checker *self, const outline *experiment, text_list groups,
+                        const board_outline *board) {
+  g_auto(text_list) labels = {0};
+  each (name, board->group) {
+    const json_t *where = json_array_get(member(board->source, "group"), name - board->group.items);
+    if (!is_among(self, where, *name, "group", groups, experiment->name))
+      return false;
+    const group_outline *group = list_find(experiment->groups, name, *name);
+    each (series, group->series)
+      add_once(&labels, series->label);
+  }
+  each (label, board->series)
+    if (!is_among(self,
+                  json_array_get(member(board->source, "series"), label - board->series.items),
+                  *label, "variant or column", labels, joined(board->group, " or ")))
+      return false;
+  return true;
+}
+
 bool check_names(const document *source, const outline *experiment, GError **error) {
   g_auto(text_list) groups = {0};
   each (group, experiment->groups) {
@@ -145,6 +165,9 @@ bool check_names(const document *source, const outline *experiment, GError **err
     if (!check_group(&(checker){source, group, error}))
       return false;
   }
+  each (board, experiment->leaderboard)
+    if (!check_board(&(checker){source, NULL, error}, experiment, groups, board))
+      return false;
   each (claim, experiment->claims)
     each (cause, claim->why)
       if (*cause->table &&

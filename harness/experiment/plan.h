@@ -17,8 +17,9 @@ typedef struct {
   reference_outline reference;
   int batch; /* cells of one batch are compared, so their repeats are interleaved */
   int repeats;
-  double budget;  /* INFINITY for none */
-  double timeout; /* 0 to derive it from the estimate */
+  int energy_windows; /* at most */
+  double budget;      /* INFINITY for none */
+  double timeout;     /* 0 to derive it from the estimate */
   over_budget policy;
   bool whole_epochs; /* it is never extrapolated from fewer rows */
   bool cold;         /* it is also timed in new processes */

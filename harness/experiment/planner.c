@@ -66,17 +66,22 @@ static char *experiment_name(const document *source) {
   return g_strdup(text_or(source->root, "name", file));
 }
 
+static void fill_with_group(json_t *entries, const option *keys, const char *usual_group) {
+  each_item (entry, entries) {
+    option_fill(keys, entry);
+    if (!member(entry, "group"))
+      json_array_append_new(array_at(entry, "group"), json_string(usual_group));
+  }
+}
+
 /* The top of the file, with defaults, as the reader of outlines takes it. */
 static json_t *heading_keys(const document *source) {
   json_t *keys = json_copy(source->root);
   g_autofree char *name = experiment_name(source);
   set_text(keys, "name", name);
   const char *first_group = text_or(json_array_get(member(keys, "groups"), 0), "name", name);
-  each_item (claim, member(keys, "claims")) {
-    option_fill(claim_keys, claim);
-    if (!member(claim, "group"))
-      json_array_append_new(array_at(claim, "group"), json_string(first_group));
-  }
+  fill_with_group(member(keys, "claims"), claim_keys, first_group);
+  fill_with_group(member(keys, "leaderboard"), board_keys, first_group);
   json_object_del(keys, "groups");
   return keys;
 }

@@ -19,6 +19,15 @@ const option view_keys[] = {
      .choices = PLOT_KIND_NAMES},
     {0}};
 
+const option board_keys[] = {
+    {"title", OPTION_TEXT, "Leaderboard", .help = "The caption."},
+    {"group", OPTION_TEXT,
+     .help = "The groups whose points are its workloads; by default the first.", .list = true},
+    {"show", OPTION_CHOICE, "epoch_seconds", "The quantities. The first sets the order.",
+     .choices = QUANTITY_NAMES, .list = true},
+    {"series", OPTION_TEXT, .help = "The columns to rank, by label; all by default.", .list = true},
+    {0}};
+
 static const option published_figure[] = {{"figure", OPTION_NUMBER, BETWEEN(0, 1e38)}, {0}};
 
 const option published_keys[] = {

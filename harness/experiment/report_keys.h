@@ -4,6 +4,7 @@
 
 #include "harness/config/option.h"
 
-extern const option view_keys[], published_keys[], claim_keys[], why_keys[], selector_keys[];
+extern const option view_keys[], board_keys[], published_keys[], claim_keys[], why_keys[],
+    selector_keys[];
 
 #endif

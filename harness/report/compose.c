@@ -5,6 +5,7 @@
 #include "harness/report/coverage.h"
 #include "harness/report/findings.h"
 #include "harness/report/first_screen.h"
+#include "harness/report/leaderboard.h"
 #include "harness/report/machines.h"
 #include "harness/report/map_figure.h"
 #include "harness/report/plot.h"
@@ -134,6 +135,23 @@ static void add_list(const composer *self, const char *heading, text_list items)
     page_add_text(self->page, BLOCK_ITEM, 0, "%s", *item);
 }
 
+static void add_leaderboard(const composer *self, const outline *experiment) {
+  bool has_heading = false;
+  each (board, experiment->leaderboard) {
+    table *ranks = leaderboard_table(experiment, board, self->all->machines);
+    if (!ranks)
+      continue;
+    if (!has_heading)
+      page_add_text(self->page, BLOCK_HEADING, 3, "Leaderboard")->anchor =
+          leaderboard_anchor(experiment);
+    has_heading = true;
+    const char *leaders = leaderboard_sentence(experiment, board, self->all->machines);
+    if (*leaders)
+      page_add_text(self->page, BLOCK_PARAGRAPH, 0, "%s", leaders);
+    page_add_table(self->page, BLOCK_TABLE, ranks);
+  }
+}
+
 static void add_experiment(composer *self, const outline *experiment) {
   self->experiment = experiment;
   page_add_text(self->page, BLOCK_HEADING, 2, "%s (%s profile)",
@@ -142,6 +160,7 @@ static void add_experiment(composer *self, const outline *experiment) {
       ->anchor = anchor_of(experiment, NULL);
   if (*experiment->citation || *experiment->paper)
     page_add_text(self->page, BLOCK_PARAGRAPH, 0, "%s %s", experiment->citation, experiment->paper);
+  add_leaderboard(self, experiment);
   each (group, experiment->groups)
     add_group(self, group);
   table *targets = targets_table(experiment, self->all->machines);

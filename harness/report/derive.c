@@ -1,16 +1,24 @@
 #include "harness/report/derive.h"
 
+#include "harness/report/floor.h"
 #include "harness/report/projection.h"
+
+/* With its cell, so that a table shows it as unavailable. */
+static figure unavailable(const cell_record *cell, const char *reason) {
+  figure lacking = figure_absent(reason);
+  lacking.cell = cell;
+  return lacking;
+}
 
 static figure own_figure(column of, const point_outline *point, const quantity *what) {
   if (of.kind == COLUMN_PROJECTED)
     return project(of, point, what);
   figure found = column_figure(of, point, what);
-  const cell_record *cell = found.absent && what->of_energy ? column_cell(of, point) : NULL;
-  if (cell_is_ok(cell) && cell_was_metered(cell)) {
-    found = figure_absent(what->remark(cell));
-    found.cell = cell; /* so that a table shows it as unavailable */
-  }
+  const cell_record *cell = found.absent ? column_cell(of, point) : NULL;
+  if (cell_is_ok(cell) && what->of_energy && cell_was_metered(cell))
+    return unavailable(cell, what->remark(cell));
+  if (cell_is_ok(cell) && what->of_common_qe && *cell->common_qe.unavailable)
+    return unavailable(cell, cell->common_qe.unavailable);
   return found;
 }
 
@@ -93,6 +101,20 @@ static figure share_of_ceiling(column of, const point_outline *point, const quan
   return time;
 }
 
+static figure share_of_floor(column of, const point_outline *point, const quantity *what) {
+  if (of.kind != COLUMN_MEASURED)
+    return figure_absent("");
+  figure time = own_figure(of, point, what);
+  if (time.absent)
+    return time;
+  hardware_floor least = floor_of(of, time.cell);
+  if (least.unknown)
+    return unavailable(time.cell, least.unknown);
+  time.estimate.value = least.seconds / time.estimate.value;
+  time.note = least.basis;
+  return time;
+}
+
 figure figure_at(column of, const point_outline *point, const quantity *what) {
   if (what->derivation != NOT_DERIVED && !of.series)
     return figure_absent("");
@@ -108,6 +130,8 @@ figure figure_at(column of, const point_outline *point, const quantity *what) {
   case OF_BANDWIDTH:
   case OF_ARITHMETIC:
     return share_of_ceiling(of, point, what);
+  case OF_FLOOR:
+    return share_of_floor(of, point, what->from);
   case NOT_DERIVED:
     break;
   }

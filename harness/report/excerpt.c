@@ -9,6 +9,7 @@
 #include "harness/report/claims_table.h"
 #include "harness/report/cut.h"
 #include "harness/report/latex.h"
+#include "harness/report/leaderboard.h"
 #include "harness/report/map_figure.h"
 #include "harness/report/targets.h"
 #include "harness/report/usual_views.h"
@@ -22,9 +23,10 @@
 static const option excerpt_keys[] = {
     {"results", OPTION_PATH, .help = "The result folders.", .list = true, .required = true},
     {"table", OPTION_CHOICE, "view", "What to show.",
-     .choices = "view|claims|targets|ceilings|" CARD_TABLE_NAMES "|" ROOFLINE},
+     .choices = "view|claims|targets|leaderboard|ceilings|" CARD_TABLE_NAMES "|" ROOFLINE},
     {"experiment", OPTION_TEXT, .help = "Its name."},
-    {"group", OPTION_TEXT, .help = "A view's group; by default the first."},
+    {"group", OPTION_TEXT,
+     .help = "A view's group, or one of a leaderboard's; by default the first."},
     {"view", OPTION_TEXT,
      .help = "Start from one of the group's own tables or figures, such as table-2 or figure-1."},
     {"matching", OPTION_TEXT, .help = "Only claims or targets whose text has this.", .list = true,
@@ -152,6 +154,15 @@ static table *requested_view(const document *request, const outline *experiment,
   return result;
 }
 
+/* The first of the experiment's that has the group, if one is named, and has figures. */
+static table *requested_board(const outline *experiment, const char *group, machine_list machines) {
+  table *found = NULL;
+  each (board, experiment->leaderboard)
+    if (!found && (!group || has_text(board->group, group)))
+      found = leaderboard_table(experiment, board, machines);
+  return found;
+}
+
 /* NULL, with no error, if there is no figure to show. */
 static table *requested_table(const document *request, results *all, drawing *drawn,
                               GError **error) {
@@ -182,6 +193,8 @@ static table *requested_table(const document *request, results *all, drawing *dr
   named = chosen_name(request, "group", groups, error);
   if (!named)
     return NULL;
+  if (text_is(keys, "table", "leaderboard"))
+    return requested_board(experiment, text_or(keys, "group", NULL), all->machines);
   const group_outline *group = list_find(experiment->groups, name, named);
   g_auto(machine_list) machines = machines_in(group, all->machines);
   return requested_view(request, experiment, group, machines, drawn, error);
@@ -293,9 +306,9 @@ static bool check_written_names(const document *request, excerpt_format format, 
 
 /* A filter that did nothing would let a whole table pass for the part that was asked for. */
 static bool check_filters(const document *request, GError **error) {
-  static const char *const filters[][2] = {{"experiment", "view, claims or targets"},
+  static const char *const filters[][2] = {{"experiment", "view, claims, targets or leaderboard"},
                                            {"matching", "claims or targets"},
-                                           {"group", "view"},
+                                           {"group", "view or leaderboard"},
                                            {"view", "view"},
                                            {"show", "view"},
                                            {"series", "view"},
@@ -407,6 +420,9 @@ void list_excerpts(GString *out, const results *all) {
     const char *flags = interned("--experiment %s ", as_argument(experiment->name));
     list_table(out, flags, "claims", claims_table((outline_list){experiment, 1}, all->machines));
     list_table(out, flags, "targets", targets_table(experiment, all->machines));
+    each (board, experiment->leaderboard)
+      list_table(out, interned("%s--group %s ", flags, as_argument(board->group.items[0])),
+                 "leaderboard", leaderboard_table(experiment, board, all->machines));
     each (group, experiment->groups) {
       g_auto(machine_list) machines = machines_in(group, all->machines);
       list_views(out, experiment, group, machines, false);

@@ -64,6 +64,8 @@ unsigned figure_marks(const cell_record *cell, const quantity *what) {
                    (cell->unverified ? MARK_UNVERIFIED : 0) | (*cell->suspect ? MARK_SUSPECT : 0) |
                    (cell->stale ? MARK_STALE : 0) |
                    (cell->facts.software_renderer ? MARK_SOFTWARE : 0);
+  if (what->of_common_qe && what->pooling == POOL_MEAN)
+    return marks;
   if (what->of_map)
     return marks | (cell->quality_rows ? MARK_SAMPLED : 0);
   if (what->of_search)
@@ -71,7 +73,7 @@ unsigned figure_marks(const cell_record *cell, const quantity *what) {
            (cell->extrapolated ? MARK_EXTRAPOLATED : 0);
   each (clocks, cell->clocks)
     marks |= clocks->throttle.count ? MARK_THROTTLED : 0;
-  return marks | (cell->extrapolated ? MARK_EXTRAPOLATED : 0) |
+  return marks | (cell->extrapolated && !what->of_common_qe ? MARK_EXTRAPOLATED : 0) |
          (cell->facts.partition ? MARK_PARTITION : 0) |
          (cell->facts.shared_gpu ? MARK_SHARED_GPU : 0) |
          (cell->facts.oversubscribed ? MARK_OVERSUBSCRIBED : 0) |

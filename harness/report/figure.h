@@ -44,6 +44,7 @@ typedef struct {
   double spread; /* the standard deviation over seeds, or NaN */
   unsigned marks;
   const char *conditions; /* those that differ, with MARK_CONDITIONS */
+  const char *note;       /* a sentence for the notes under its table, or NULL */
   column_kind kind;
   const cell_record *cell; /* that it comes from, or a ratio's denominator does; or NULL */
   const cell_data *data;   /* that it speaks of; or NULL */

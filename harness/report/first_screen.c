@@ -3,6 +3,7 @@
 #include "harness/base/places.h"
 #include "harness/report/coverage.h"
 #include "harness/report/findings.h"
+#include "harness/report/leaderboard.h"
 #include "harness/report/targets.h"
 
 /* NULL if a machine has a GPU, no experiment has claims, or the folder cannot be read. */
@@ -43,6 +44,14 @@ static void add_outcome(GArray *page, const outline *experiment, machine_list ma
       ->link = anchor_of(experiment, NULL);
 }
 
+static void add_leaders(GArray *page, const outline *experiment, machine_list machines) {
+  each (board, experiment->leaderboard) {
+    const char *leaders = leaderboard_sentence(experiment, board, machines);
+    if (*leaders && experiment->profile == PROFILE_FULL)
+      page_add_text(page, BLOCK_ITEM, 0, "%s", leaders)->link = leaderboard_anchor(experiment);
+  }
+}
+
 static void add_stored_findings(GArray *page, const results *all, const results *stored,
                                 const char *figures) {
   bool introduced = false;
@@ -64,6 +73,8 @@ void add_first_screen(GArray *page, const results *all, const char *figures) {
     if (!has_findings(experiment) || stored_twin(stored, experiment) ||
         *targets_tally(experiment, all->machines))
       add_outcome(page, experiment, all->machines);
+  each (experiment, all->experiments)
+    add_leaders(page, experiment, all->machines);
   each (experiment, all->experiments)
     if (has_findings(experiment) && !stored_twin(stored, experiment))
       add_findings(page, experiment, all->machines, true, figures);

@@ -86,6 +86,17 @@ void table_drop_legend(table *self) {
   g_ptr_array_set_size(self->legend, 0);
 }
 
+const char *table_cell_note(const table_cell *cell) {
+  const figure *shown = &cell->figure;
+  if (!cell->quantity || !shown->cell)
+    return "";
+  if (cell->quantity->remark)
+    return cell->quantity->remark(shown->cell);
+  if (shown->absent && *shown->absent)
+    return interned("\"%s\" is unavailable: %s.", cell->quantity->heading, shown->absent);
+  return shown->note ? shown->note : "";
+}
+
 void table_explain(table *self) {
   unsigned marks = 0;
   bool intervals = false, spreads = false;
@@ -94,8 +105,7 @@ void table_explain(table *self) {
     const table_cell *cell = &g_array_index(self->cells, table_cell, index);
     if (!cell->quantity)
       continue;
-    if (cell->quantity->remark && cell->figure.cell)
-      table_add_note(self, "%s", cell->quantity->remark(cell->figure.cell));
+    table_add_note(self, "%s", table_cell_note(cell));
     if (cell->figure.absent)
       continue;
     table_add_legend(self, cell->quantity->meaning);

@@ -37,6 +37,8 @@ void table_add_figure(table *self, figure value, const quantity *what);
 /* An empty or repeated note is dropped. */
 void table_add_note(table *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void table_add_legend(table *self, const char *text);
+/* How its figure was taken, or why it is unavailable; or an empty string. Interned. */
+const char *table_cell_note(const table_cell *cell);
 /* Adds the notes and the legend that its figures call for. */
 void table_explain(table *self);
 /* For a page that explains its marks once. */

@@ -77,6 +77,12 @@ static const record_type wrong_nodes_type = {FIELDS(wrong_node_count,
     {FIELD(wrong_node_count, wrong)},
     {FIELD(wrong_node_count, unavailable)})};
 
+static const record_type time_to_qe_type = {FIELDS(time_to_qe,
+    {FIELD(time_to_qe, qe)},
+    {FIELD(time_to_qe, epochs)},
+    {FIELD(time_to_qe, samples)},
+    {FIELD(time_to_qe, unavailable)})};
+
 static const record_type extrapolation_type = {FIELDS(extrapolation,
     {FIELD(extrapolation, rows)},
     {FIELD(extrapolation, steps)},
@@ -105,6 +111,7 @@ const record_type cell_type = {FIELDS(cell_record,
     {FIELD(cell_record, te), .always = true},
     {FIELD(cell_record, quality_rows)},
     {RECORD(cell_record, wrong_nodes, wrong_nodes_type)},
+    {RECORD(cell_record, common_qe, time_to_qe_type)},
     {RECORDS(cell_record, phases, phase_type, STORED_BY_NAME), .always = true},
     {RECORD(cell_record, peak_bytes, peak_memory_type)},
     {RECORD(cell_record, energy, energy_type)},
@@ -165,6 +172,7 @@ bool cell_read(const json_t *line, cell_record *cell, GError **error) {
   return are_times(cell->samples, "samples", error) &&
          are_times(cell->train_samples, "train_samples", error) &&
          are_times(cell->cold_samples, "cold_samples", error) &&
+         are_times(cell->common_qe.samples, "common_qe.samples", error) &&
          are_energies(cell->energy.gpu.joules, "gpu", error) &&
          are_energies(cell->energy.cpu.joules, "cpu", error) &&
          is_share(cell->wrong_nodes, error) && are_pairs(cell->drawing.rows, error) &&
@@ -209,4 +217,5 @@ void cell_drop_times(cell_record *cell) {
     list_clear(&phase->seconds);
   list_clear(&cell->phases);
   record_clear(&energy_type, &cell->energy);
+  record_clear(&time_to_qe_type, &cell->common_qe);
 }

@@ -77,6 +77,15 @@ typedef struct {
   const char *unavailable; /* why none were judged */
 } wrong_node_count;
 
+/* The shortest schedule that reached a point's common QE. With neither samples nor a reason, it was
+ * not asked for. */
+typedef struct {
+  double qe; /* that had to be reached */
+  int64_t epochs;
+  number_list samples;     /* training seconds */
+  const char *unavailable; /* why there are none */
+} time_to_qe;
+
 /* The part of a run that was made. */
 typedef struct {
   int64_t rows, steps, of_steps;
@@ -106,6 +115,7 @@ typedef struct {
   double qe, te;
   int64_t quality_rows;
   wrong_node_count wrong_nodes;
+  time_to_qe common_qe;
   peak_memory peak_bytes;
   cell_energy energy;
   bool extrapolated, imprecise, unverified;
@@ -151,6 +161,10 @@ static inline bool cell_was_metered(const cell_record *cell) {
 /* Likewise for its wrong nodes. */
 static inline bool cell_was_asked_for_nodes(const cell_record *cell) {
   return cell->wrong_nodes.rows || *cell->wrong_nodes.unavailable;
+}
+
+static inline bool cell_was_timed_to_qe(const cell_record *cell) {
+  return cell->common_qe.samples.count || *cell->common_qe.unavailable;
 }
 
 /* That of its variant, or NULL if it is not a built-in one. */

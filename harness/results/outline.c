@@ -64,6 +64,17 @@ const record_type view_type = {FIELDS(view_outline,
     {CHOICE(view_outline, plot, PLOT_KIND_NAMES)},
     {SOURCE(view_outline, source)})};
 
+static const record_type board_type = {FIELDS(board_outline,
+    {FIELD(board_outline, title)},
+    {FIELD(board_outline, group), .required = true},
+    {FIELD(board_outline, series)},
+    {QUANTITIES(board_outline, show)},
+    {SOURCE(board_outline, source)})};
+
+static const record_type card_rate_type = {.bare = true, FIELDS(card_rate,
+    {FIELD(card_rate, card)},
+    {FIELD(card_rate, flops)})};
+
 static const record_type network_type = {FIELDS(network_outline,
     {FIELD(network_outline, latency)},
     {FIELD(network_outline, bandwidth)},
@@ -77,6 +88,7 @@ const record_type group_type = {FIELDS(group_outline,
     {RECORDS(group_outline, points, point_type, STORED_IN_LIST)},
     {CHOICE(group_outline, scaling, SCALING_NAMES)},
     {RECORD(group_outline, network, network_type)},
+    {RECORDS(group_outline, float16_flops, card_rate_type, STORED_BY_NAME)},
     {FIELD(group_outline, fitted)},
     {FIELD(group_outline, ladder)},
     {FIELD(group_outline, notes)},
@@ -122,6 +134,7 @@ const record_type outline_type = {FIELDS(outline,
     {FIELD(outline, assumptions)},
     {FIELD(outline, slips)},
     {RECORDS(outline, claims, claim_type, STORED_IN_LIST)},
+    {RECORDS(outline, leaderboard, board_type, STORED_IN_LIST)},
     {RECORDS(outline, groups, group_type, STORED_IN_LIST)})};
 /* clang-format on */
 
@@ -141,6 +154,11 @@ bool outline_check(const outline *self, GError **error) {
       g_prefix_error(error, "the claim \"%s\" of %s ", claim->text, self->name);
       return false;
     }
+  each (board, self->leaderboard)
+    each (name, board->group)
+      if (!list_find(self->groups, name, *name))
+        return fail(error, "the leaderboard of %s names the group \"%s\", which is missing",
+                    self->name, *name);
   each (group, self->groups)
     each (point, group->points)
       each (band, point->reference.bands)

@@ -73,6 +73,19 @@ typedef struct {
 } view_outline;
 typedef LIST_OF(view_outline) view_list;
 
+/* One table of a leaderboard. */
+typedef struct {
+  const char *title;
+  text_list group, series;
+  quantity_list show; /* never empty */
+  json_t *source;
+} board_outline;
+
+typedef struct {
+  const char *card; /* a part of its name */
+  double flops;
+} card_rate;
+
 typedef struct {
   double latency, bandwidth, host_bandwidth;
 } network_outline;
@@ -87,6 +100,7 @@ typedef struct {
   LIST_OF(reference_outline) reference;
   scaling_kind scaling;
   network_outline network;
+  LIST_OF(card_rate) float16_flops;
   bool fitted, ladder;
   text_list notes;
   view_list tables, figures;
@@ -123,6 +137,7 @@ typedef struct {
   run_profile profile;
   text_list assumptions, slips;
   LIST_OF(claim_outline) claims;
+  LIST_OF(board_outline) leaderboard;
   LIST_OF(group_outline) groups;
 } outline;
 typedef LIST_OF(outline) outline_list;

@@ -20,7 +20,8 @@ typedef enum {
   OVER_FIRST_MACHINE, /* likewise for this column on the first machine */
   OVER_MEASURED,      /* a projected column's figure over the measured one's */
   OF_BANDWIDTH,       /* the bytes that `read` gives, a second, over the card's ceiling */
-  OF_ARITHMETIC       /* likewise for operations */
+  OF_ARITHMETIC,      /* likewise for operations */
+  OF_FLOOR            /* the hardware's least time for a plain search, over this column's */
 } quantity_derivation;
 
 /* The messages whose time a projection adds to one shard's. */
@@ -56,11 +57,12 @@ struct quantity {
   const quantity *from;
   projected_messages messages;
 
-  bool times_run; /* it is the time of a whole run, or of its epochs */
-  bool profiled;  /* it comes from runs that taking the phases may have slowed */
-  bool of_map;    /* it judges the final map, which a cell must then train to its end */
-  bool of_energy; /* it takes runs of its own, which are made only where it is named */
-  bool of_search; /* it judges the nodes that rows were given, likewise only where it is named */
+  bool times_run;    /* it is the time of a whole run, or of its epochs */
+  bool profiled;     /* it comes from runs that taking the phases may have slowed */
+  bool of_map;       /* it judges the final map, which a cell must then train to its end */
+  bool of_energy;    /* it takes runs of its own, which are made only where it is named */
+  bool of_search;    /* it judges the nodes that rows were given, likewise only where it is named */
+  bool of_common_qe; /* it comes from shorter schedules, likewise only where it is named */
 
   quantity_direction better;
   tolerance band;              /* the least width of a reference; with one, the gate judges it */

@@ -69,6 +69,28 @@ const char *wrong_nodes_remark(const cell_record *cell) {
                   text_at(cell->params, "map"));
 }
 
+void read_qe_seconds(const reading_request *from, number_list *values) {
+  each (seconds, from->cell->common_qe.samples)
+    list_add(values, *seconds);
+}
+
+void read_qe_epochs(const reading_request *from, number_list *values) {
+  if (from->cell->common_qe.samples.count)
+    list_add(values, (double)from->cell->common_qe.epochs);
+}
+
+/* A sparse value goes with its column. A run on fewer rows uploads only those. */
+void read_upload_rate(const reading_request *from, number_list *values) {
+  const cell_data *data = &from->cell->data;
+  int64_t rows = from->cell->extrapolated_from.rows;
+  double words = data->form == FORM_SPARSE ? 2 * (double)data->entries
+                                           : (double)data->rows * (double)data->dims;
+  number_list uploads = cell_phase(from->cell, "upload");
+  each (seconds, uploads)
+    if (*seconds > 0 && (!rows || rows >= data->rows))
+      list_add(values, sizeof(float) * words / *seconds);
+}
+
 /* A run on fewer rows says nothing of the memory for all of them. */
 static void add_memory(const cell_record *cell, int64_t bytes, number_list *values) {
   int64_t rows = cell->extrapolated_from.rows;

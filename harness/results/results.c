@@ -147,6 +147,8 @@ static void add_folder(results *self, const store *folder, cell_list cells) {
   each (host, self->machines) {
     const ceilings_record *ceilings = list_find(folder->run.ceilings, gpu, host->gpu);
     host->ceilings = ceilings ? ceilings : host->ceilings;
+    const cpu_ceilings_record *of_cpu = list_find(folder->run.cpu_ceilings, cpu, host->cpu);
+    host->cpu_ceilings = of_cpu ? of_cpu : host->cpu_ceilings;
   }
 }
 

@@ -14,8 +14,9 @@ typedef struct {
   const char *name;                /* the two together */
   bool one_of_several;             /* so a table has to name it */
   const ceilings_record *ceilings; /* or NULL */
-  text_list *keys;                 /* of its cells, in order */
-  GHashTable *runs;                /* a cell_list by key */
+  const cpu_ceilings_record *cpu_ceilings; /* likewise */
+  text_list *keys;                         /* of its cells, in order */
+  GHashTable *runs;                        /* a cell_list by key */
 } machine;
 typedef LIST_OF(machine) machine_list;
 DEFINE_LIST_CLEANUP(machine_list)

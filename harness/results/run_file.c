@@ -15,6 +15,12 @@ const record_type ceilings_type = {FIELDS(ceilings_record,
     {FIELD(ceilings_record, free_bytes)},
     {FIELD(ceilings_record, gpu)})};
 
+static const record_type cpu_ceilings_type = {FIELDS(cpu_ceilings_record,
+    {FIELD(cpu_ceilings_record, cpu)},
+    {FIELD(cpu_ceilings_record, cores), .required = true},
+    {FIELD(cpu_ceilings_record, bytes_a_second), .required = true},
+    {FIELD(cpu_ceilings_record, flops_a_second), .required = true})};
+
 const record_type run_type = {FIELDS(run_record,
     {FIELD(run_record, format)},
     {FIELD(run_record, version)},
@@ -26,6 +32,7 @@ const record_type run_type = {FIELDS(run_record,
     {FIELD_AS("driver", run_record, host.driver)},
     {RECORDS(run_record, tools, tools_type, STORED_IN_LIST), .always = true},
     {RECORDS(run_record, ceilings, ceilings_type, STORED_IN_LIST)},
+    {RECORDS(run_record, cpu_ceilings, cpu_ceilings_type, STORED_IN_LIST)},
     {RECORDS(run_record, experiments, outline_type, STORED_IN_LIST), .always = true})};
 /* clang-format on */
 

@@ -23,12 +23,19 @@ typedef struct {
   int64_t free_bytes;    /* of its memory; 0 in older folders */
 } ceilings_record;
 
+/* As measured on so many cores of one model of CPU. The operations are in float32. */
+typedef struct {
+  const char *cpu;
+  double cores, bytes_a_second, flops_a_second;
+} cpu_ceilings_record;
+
 typedef struct {
   int64_t format;
   const char *version;
   host_record host;
   LIST_OF(tools_record) tools;
   LIST_OF(ceilings_record) ceilings;
+  LIST_OF(cpu_ceilings_record) cpu_ceilings;
   outline_list experiments;
 } run_record;
 

@@ -1,7 +1,7 @@
 #include "harness/run/audit.h"
 
+#include "harness/run/verified.h"
 #include "harness/stats/estimate.h"
-#include "harness/train/choice.h"
 
 /* The clock.
  *
@@ -78,55 +78,6 @@ static outcome audit_clock(const trial *self, GError **doubt) {
  * judged as a reference would judge it, by the mean and sd of several seeds. */
 enum { SEEDS = 5, MOST_SEEDS = 20 };
 #define LEAST_MOVED_SHARE 0.1
-#define LEAST_TIMEOUT 3600.0 /* a built-in variant may be far slower than the program */
-
-typedef struct {
-  quality quality;
-  double moved; /* the distance from its first codebook to its last */
-} verified_map;
-
-static double distance_between(const matrix *one, const matrix *other) {
-  double squares = 0;
-  for (int64_t index = 0; index < one->data.rows * one->data.dims; index++)
-    squares += pow((double)one->values[index] - other->values[index], 2);
-  return sqrt(squares);
-}
-
-static outcome run_verified(const trial *self, const variant *chosen, int64_t seed,
-                            verified_map *found, GError **error) {
-  g_autoptr(json_t) params = params_for(chosen, self->cell->params, NULL, NULL);
-  json_object_set_new(params, "seed", json_integer(seed));
-  process *worker = NULL;
-  const worker_description *description = NULL;
-  outcome ran = pool_acquire(self->workers, chosen, params, &worker, &description, error);
-  if (ran != OUTCOME_OK)
-    return ran;
-  g_autoptr(training) run =
-      training_new(self->workers, worker, chosen, params, self->data, self->scratch, error);
-  run_request request = self->sizes.timed;
-  request.probes = CHECKED_STEPS;
-  request.timeout = fmax(request.timeout, LEAST_TIMEOUT);
-  g_auto(run_result) result = {0};
-  ran = run ? training_run(run, request, &result, error) : OUTCOME_FAILED;
-  pool_release(self->workers, worker);
-  if (ran == OUTCOME_OK)
-    *found = (verified_map){trial_quality_of(self, result.codebook),
-                            distance_between(run->start.codebook, result.codebook)};
-  return ran;
-}
-
-static outcome verify_with_fastest(const trial *self, int64_t seed, verified_map *found,
-                                   GError **error) {
-  outcome ran = OUTCOME_SKIPPED;
-  for (const char *const *name = variants_by_speed(self->cell->params);
-       *name && ran != OUTCOME_OK && ran != OUTCOME_STOPPED; name++) {
-    g_clear_error(error);
-    ran = run_verified(self, variant_find(*name, NULL), seed, found, error);
-  }
-  if (ran != OUTCOME_OK)
-    g_prefix_error(error, "there is no verified run to set its map against: ");
-  return ran;
-}
 
 /* `worse_only` lets a figure be as much better as it likes. */
 static bool is_like(const quantity *what, double own, const double *verified, size_t count,
@@ -143,13 +94,13 @@ static bool is_like(const quantity *what, double own, const double *verified, si
 static outcome audit_map(trial *self, GError **doubt) {
   quality own = trial_checked_quality(self);
   bool yardstick = self->cell->variant->yardstick;
-  double moved = distance_between(self->training->start.codebook, self->checked_codebook);
+  double moved = codebook_distance(self->training->start.codebook, self->checked_codebook);
   double qes[MOST_SEEDS], tes[MOST_SEEDS];
   for (size_t runs = 1; runs <= MOST_SEEDS; runs++) {
     g_clear_error(doubt);
     verified_map found = {0};
-    outcome ran =
-        verify_with_fastest(self, (int64_t)(self->training->seed + runs - 1), &found, doubt);
+    outcome ran = verified_map_for(self, self->sizes.timed,
+                                   (int64_t)(self->training->seed + runs - 1), &found, doubt);
     if (ran != OUTCOME_OK)
       return ran;
     if (runs == 1 && !yardstick && moved < LEAST_MOVED_SHARE * found.moved) {

@@ -37,11 +37,20 @@ static bool is_claimed(quantity_test *test, const outline *experiment, const gro
   return false;
 }
 
+static bool is_ranked(quantity_test *test, const outline *experiment, const group_outline *group,
+                      const char *key) {
+  each (board, experiment->leaderboard)
+    if (any_passes(test, board->show) && has_text(board->group, group->name) &&
+        selects(group, (point_selector){0}, board->series, key))
+      return true;
+  return false;
+}
+
 static bool is_named(quantity_test *test, outline_list experiments, const char *key) {
   each (experiment, experiments)
     each (group, experiment->groups)
       if (is_shown(test, group, group->tables, key) || is_shown(test, group, group->figures, key) ||
-          is_claimed(test, experiment, group, key))
+          is_claimed(test, experiment, group, key) || is_ranked(test, experiment, group, key))
         return true;
   return false;
 }
@@ -60,4 +69,20 @@ static bool is_of_search(const quantity *what) {
 
 bool wrong_nodes_are_named(outline_list experiments, const char *key) {
   return is_named(is_of_search, experiments, key);
+}
+
+static bool is_of_common_qe(const quantity *what) {
+  return what->of_common_qe;
+}
+
+bool common_qe_is_named(outline_list experiments, const char *key) {
+  return is_named(is_of_common_qe, experiments, key);
+}
+
+static bool is_of_floor(const quantity *what) {
+  return what->derivation == OF_FLOOR;
+}
+
+bool floor_is_named(outline_list experiments, const char *key) {
+  return is_named(is_of_floor, experiments, key);
 }

@@ -3,10 +3,12 @@
 #include "harness/experiment/keys.h"
 #include "harness/results/provenance.h"
 #include "harness/run/audit.h"
+#include "harness/run/common_qe.h"
 #include "harness/run/energy.h"
 #include "harness/run/line.h"
 #include "harness/run/named.h"
 #include "harness/run/progress.h"
+#include "harness/run/verified.h"
 #include "impl/core/support.h"
 
 typedef struct {
@@ -14,9 +16,10 @@ typedef struct {
   run_tally *tally;
   progress progress;
   GHashTable *datasets; /* by their settings, each kept until another is loaded */
-  GPtrArray *open;      /* the current batch's trials that have not ended */
-  GPtrArray *to_meter;  /* those that lack only their energy, and are no longer `open` */
-  guint next;           /* the first cell of the batches after it */
+  GHashTable *verified_maps;
+  GPtrArray *open;     /* the current batch's trials that have not ended */
+  GPtrArray *to_meter; /* those that lack only their energy, and are no longer `open` */
+  guint next;          /* the first cell of the batches after it */
   GError *fatal;
 } runner;
 
@@ -110,11 +113,16 @@ static bool wants_energy(const runner *self, const planned_cell *cell) {
   return cell->repeats > 0 && energy_is_named(self->order.results->run.experiments, cell->key);
 }
 
+static bool wants_common_qe(const runner *self, const planned_cell *cell) {
+  return cell->repeats > 0 && common_qe_is_named(self->order.results->run.experiments, cell->key);
+}
+
 /* Whether a stored line stands in for the trial. The start is made only if all else agrees. */
 static bool reuse_stored_line(runner *self, const trial *fresh) {
   const cell_record *stored = store_find(self->order.results, &fresh->line);
   if (self->order.force || !line_suffices(stored, fresh->cell) || energy_is_stale(stored) ||
       (wants_energy(self, fresh->cell) && !cell_was_metered(stored)) ||
+      (wants_common_qe(self, fresh->cell) && !cell_was_timed_to_qe(stored)) ||
       (fresh->wants_wrong_nodes && !cell_was_asked_for_nodes(stored)))
     return false;
   cell_record expected = fresh->line;
@@ -144,6 +152,7 @@ static void open_trial(runner *self, const planned_cell *cell) {
                                     .workers = self->order.workers,
                                     .scratch = self->order.results->scratch,
                                     .neighbours = self->open,
+                                    .verified_maps = self->verified_maps,
                                     .wants_wrong_nodes = named},
                             self->order.host, &result, &reason);
   if (result == OUTCOME_OK && reuse_stored_line(self, opened)) {
@@ -169,11 +178,15 @@ static void run_round(runner *self, int round) {
     outcome result = self->fatal  ? OUTCOME_STOPPED
                      : round == 0 ? trial_warm_up(next, &reason)
                                   : trial_repeat(next, &reason);
+    if (result == OUTCOME_OK && round == 0)
+      verified_map_offer(next);
     bool last = round == next->cell->repeats;
     if (result == OUTCOME_OK && last && round > 0)
       result = trial_profile(next, &reason);
     if (result == OUTCOME_OK && last)
       result = audit_trial(next, &reason);
+    if (result == OUTCOME_OK && last && wants_common_qe(self, next->cell))
+      result = common_qe_measure(next, &reason);
     if (result == OUTCOME_OK && last && wants_energy(self, next->cell)) {
       g_ptr_array_remove(self->open, next);
       g_ptr_array_add(self->to_meter, next);
@@ -220,11 +233,13 @@ bool run_cells(run_order order, run_tally *tally, GError **error) {
   *tally = (run_tally){0};
   g_autoptr(GHashTable) datasets =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_dataset);
+  g_autoptr(GHashTable) verified_maps = verified_maps_new();
   g_autoptr(GPtrArray) open = g_ptr_array_new(), to_meter = g_ptr_array_new();
   runner self = {.order = order,
                  .tally = tally,
                  .progress = {.total = order.cells->len, .start = som_clock()},
                  .datasets = datasets,
+                 .verified_maps = verified_maps,
                  .open = open,
                  .to_meter = to_meter};
   while (next_cell(&self) && !self.fatal && !process_must_stop())

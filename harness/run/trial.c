@@ -271,8 +271,8 @@ static outcome run_metered(void *context, double *seconds, GError **error) {
 
 outcome trial_meter(trial *self, GError **error) {
   g_auto(run_result) last = {0};
-  outcome ran = energy_measure(&self->line, self->cell->repeats, run_metered,
-                               &(metered_runs){self, &last}, error);
+  outcome ran = energy_measure(&self->line, MIN(self->cell->repeats, self->cell->energy_windows),
+                               run_metered, &(metered_runs){self, &last}, error);
   /* Only now, because the CPU's counter would take in the check. */
   return ran == OUTCOME_OK && last.codebook && !agrees_with_warm_up(self, last.codebook, error)
              ? OUTCOME_FAILED

@@ -13,6 +13,7 @@ typedef struct {
   pool *workers;
   const char *scratch;
   const GPtrArray *neighbours; /* the trials beside it, or NULL */
+  GHashTable *verified_maps;   /* that the run has made so far (verified.h), or NULL */
   bool wants_wrong_nodes;
 
   cell_record line;
@@ -26,7 +27,7 @@ typedef struct {
   double least_clock_ratio;
 } trial;
 
-/* `given` has the first six members. It asks the worker to describe itself, and makes the line
+/* `given` has the first seven members. It asks the worker to describe itself, and makes the line
  * whatever the `result` of that. */
 trial *trial_new(trial given, const host_record *host, outcome *result, GError **error);
 void trial_free(trial *self);

@@ -1,0 +1,249 @@
+#include "harness/report/leaderboard.h"
+
+#include "harness/experiment/variants.h"
+#include "harness/report/derive.h"
+#include "harness/report/findings.h"
+
+typedef struct {
+  column column;
+  const cell_record *cell;
+  figure score; /* the first quantity shown */
+} entry;
+
+/* One point of one group, on one machine. */
+typedef struct {
+  const char *name;
+  const point_outline *point;
+  LIST_OF(entry) entries; /* best first */
+} workload;
+typedef LIST_OF(workload) workload_list;
+
+static void workloads_clear(workload_list *all) {
+  each (one, *all)
+    list_clear(&one->entries);
+  list_clear(all);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(workload_list, workloads_clear)
+
+static bool is_ranked(const entry *one) {
+  return !one->score.absent && !(one->score.marks & MARK_SUSPECT);
+}
+
+static bool beats(const entry *one, const entry *other, const quantity *what) {
+  if (!is_ranked(one) || !is_ranked(other))
+    return is_ranked(one);
+  double own = one->score.estimate.value, others = other->score.estimate.value;
+  return what->better == HIGHER_IS_BETTER ? own > others : own < others;
+}
+
+static void enter(workload *work, entry added, const quantity *what) {
+  list_add(&work->entries, added);
+  entry *place = list_last(work->entries);
+  for (; place > work->entries.items && beats(&added, place - 1, what); place--)
+    *place = place[-1];
+  *place = added;
+}
+
+static void add_workload(workload_list *all, const board_outline *board, column of,
+                         const point_outline *point, bool names_machine) {
+  const char *name = g_str_equal(point->name, "all") ? of.group->name : point->name;
+  workload added = {
+      names_machine ? interned("%s on %s", name, of.machine->name) : name, point, {0}};
+  bool measured = false;
+  each (series, of.group->series) {
+    of.series = series;
+    const cell_record *cell = column_cell(of, point);
+    if (board->series.count && !has_text(board->series, series->label))
+      continue;
+    enter(&added, (entry){of, cell, figure_at(of, point, board->show.items[0])},
+          board->show.items[0]);
+    measured |= cell && cell->status != CELL_SKIPPED;
+  }
+  if (measured)
+    list_add(all, added);
+  else
+    list_clear(&added.entries);
+}
+
+static workload_list workloads_of(const outline *experiment, const board_outline *board,
+                                  machine_list machines) {
+  workload_list all = {0};
+  each (host, machines)
+    each (name, board->group) {
+      const group_outline *group = list_find(experiment->groups, name, *name);
+      each (point, group->points)
+        add_workload(&all, board, (column){COLUMN_MEASURED, group, NULL, host, machines.items},
+                     point, machines_need_names(machines));
+    }
+  return all;
+}
+
+/* How many times worse than the leader it is. */
+static figure behind_leader(const workload *work, const entry *one, const quantity *what) {
+  const entry *leader = work->entries.items;
+  if (!is_ranked(leader) || one->score.absent)
+    return figure_absent("");
+  figure ratio = what->better == HIGHER_IS_BETTER ? figure_ratio(leader->score, one->score)
+                                                  : figure_ratio(one->score, leader->score);
+  if (one == leader)
+    ratio.estimate.log_error = NAN;
+  return ratio;
+}
+
+/* What a package says of the path or the settings that it ran with. */
+static const char *ran_as(const entry *one) {
+  return cell_is_ok(one->cell) && !cell_descriptor(one->cell)
+             ? text_at(one->cell->facts.others, "kernel")
+             : "";
+}
+
+typedef struct {
+  table *result;
+  const board_outline *board;
+  bool says_how;         /* it has a column for ran_as */
+  grouped_texts gaps;    /* the codes that lack a figure, under the reason */
+  grouped_texts not_run; /* workloads by code */
+} composer;
+
+static void note_gap(composer *self, const entry *one, const char *what, const char *reason) {
+  add_once(texts_to_extend(&self->gaps, interned("%s\n%s", what, reason)),
+           one->column.series->label);
+}
+
+static bool applies(const quantity *what, const entry *one) {
+  const variant *code = variant_find(one->cell->variant, NULL);
+  return !what->of_common_qe || !code || !code->yardstick;
+}
+
+/* A figure that a measured cell should have, and lacks, must not pass for none or for nothing. */
+static figure shown_figure(composer *self, const workload *work, const entry *one,
+                           const quantity *what) {
+  figure found = figure_at(one->column, work->point, what);
+  if (!found.absent || !cell_is_ok(one->cell))
+    return found;
+  if (!applies(what, one)) {
+    table_add_note(self->result, "The k-means codes make no map, and so have no common QE.");
+    return figure_absent("");
+  }
+  found.cell = one->cell;
+  if (*found.absent)
+    note_gap(self, one, interned("\"%s\" is unavailable", what->heading), found.absent);
+  return found;
+}
+
+static void add_row(composer *self, const workload *work, const entry *one) {
+  const quantity_list show = self->board->show;
+  table_add_text(self->result, work->name);
+  table_add_text(self->result, one->column.series->label);
+  each (what, show) {
+    table_add_figure(self->result, shown_figure(self, work, one, *what), *what);
+    if (what == show.items)
+      table_add_figure(self->result, behind_leader(work, one, *what), &plain_ratio);
+  }
+  if (self->says_how)
+    table_add_text(self->result, ran_as(one));
+  if (!cell_is_ok(one->cell))
+    note_gap(self, one, interned("There are no figures at %s", work->name), one->cell->reason);
+  else if (*one->cell->suspect)
+    note_gap(self, one, interned("There is no rank at %s", work->name), one->cell->suspect);
+}
+
+/* A note for each workload would bury the others, and the gaps have notes that name the codes. */
+static void shorten_notes(table *result) {
+  int64_t fewest_judged = INT64_MAX;
+  for (guint index = 0; index < result->cells->len; index++) {
+    const table_cell *cell = &g_array_index(result->cells, table_cell, index);
+    if (!cell->quantity || !(cell->figure.absent || cell->quantity->of_search))
+      continue;
+    guint place = 0;
+    if (g_ptr_array_find_with_equal_func(result->notes, table_cell_note(cell), g_str_equal, &place))
+      g_ptr_array_remove_index(result->notes, place);
+    if (!cell->figure.absent && cell->figure.marks & MARK_SAMPLED)
+      fewest_judged = MIN(fewest_judged, cell->figure.cell->wrong_nodes.rows);
+  }
+  if (fewest_judged < INT64_MAX)
+    table_add_note(result, "Wrong nodes with the mark r are of %" PRId64 " rows or more.",
+                   fewest_judged);
+}
+
+static void add_notes(composer *self) {
+  table_explain(self->result);
+  shorten_notes(self->result);
+  each (gap, self->gaps) {
+    g_auto(GStrv) parts = g_strsplit(gap->name, "\n", 2);
+    table_add_note(self->result, "%s for %s: %s%s", parts[0], joined(gap->texts, ", "), parts[1],
+                   g_str_has_suffix(parts[1], ".") ? "" : ".");
+  }
+  each (code, self->not_run)
+    table_add_note(self->result, "%s has not been run at %s.", code->name,
+                   joined(code->texts, ", "));
+}
+
+table *leaderboard_table(const outline *experiment, const board_outline *board,
+                         machine_list machines) {
+  g_auto(workload_list) all = workloads_of(experiment, board, machines);
+  if (all.count == 0)
+    return NULL;
+  const char *id = interned("%.40s-leaderboard-%td", experiment->name,
+                            board - experiment->leaderboard.items + 1);
+  composer self = {.result = table_new(id, board->title), .board = board};
+  each (work, all)
+    each (one, work->entries)
+      self.says_how |= *ran_as(one) != '\0';
+  table_add_column(self.result, "", "workload", false);
+  table_add_column(self.result, "", "code", false);
+  each (what, board->show) {
+    table_add_column(self.result, "", (*what)->heading, true);
+    if (what == board->show.items)
+      table_add_column(self.result, "", "× the leader", true);
+  }
+  if (self.says_how)
+    table_add_column(self.result, "", "ran as", false);
+  each (work, all)
+    each (one, work->entries) {
+      if (one->cell)
+        add_row(&self, work, one);
+      else
+        add_once(texts_to_extend(&self.not_run, one->column.series->label), work->name);
+    }
+  add_notes(&self);
+  grouped_texts_clear(&self.gaps);
+  grouped_texts_clear(&self.not_run);
+  return self.result;
+}
+
+/* "cuda-fast leads on 9 of 12 workloads; flashlib on noise, text; and 1 is too close to call." */
+const char *leaderboard_sentence(const outline *experiment, const board_outline *board,
+                                 machine_list machines) {
+  g_auto(workload_list) all = workloads_of(experiment, board, machines);
+  g_auto(grouped_texts) leads = {0};
+  g_auto(text_list) close = {0}, parts = {0};
+  size_t contested = 0;
+  each (work, all) {
+    const entry *leader = work->entries.items;
+    if (work->entries.count < 2 || !is_ranked(leader + 1))
+      continue;
+    contested++;
+    figure gap = behind_leader(work, leader + 1, board->show.items[0]);
+    if (!gap.absent && gap.estimate.value > fmax(estimate_factor(gap.estimate), 1))
+      add_once(texts_to_extend(&leads, leader->column.series->label), work->name);
+    else
+      add_once(&close, work->name);
+  }
+  const named_texts *most = leads.items;
+  each (code, leads)
+    most = code->texts.count > most->texts.count ? code : most;
+  if (most)
+    list_add(&parts, interned("%s leads on %zu of the %zu workloads with a rival", most->name,
+                              most->texts.count, contested));
+  each (code, leads)
+    if (code != most)
+      list_add(&parts, interned("%s leads on %s", code->name, joined(code->texts, ", ")));
+  if (close.count)
+    list_add(&parts, interned("the lead is within its interval on %s", joined(close, ", ")));
+  return parts.count ? interned("%s: %s.", board->title, joined(parts, "; ")) : "";
+}
+
+const char *leaderboard_anchor(const outline *experiment) {
+  return interned("%s-leaderboard", anchor_of(experiment, NULL));
+}
