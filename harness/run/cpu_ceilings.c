@@ -1,10 +1,11 @@
 #include "harness/run/cpu_ceilings.h"
 
 #include "harness/base/memory.h"
-#include "impl/core/support.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
+#include <omp.h>
+#include <time.h>
 
 /* The memory is far beyond any cache. Twelve sums keep two units of latency 4 or 5 busy. */
 enum { PIECE_FLOATS = 1 << 18, PIECES = 768, SUMS = 12, ROUNDS = 1 << 18, TASKS_A_THREAD = 16 };
@@ -46,25 +47,42 @@ KERNELS(with_avx2, "avx2,fma", __m256, _mm256)
 /* Results go here, so that the compiler must compute them. */
 static volatile float sink;
 
+/* By this clock, time that other programs take from a thread does not lower its rate. */
+static double thread_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* These two give the mean rate of a thread, with one on every core. */
 static double operations_a_second(const kernels *with) {
-  int tasks = 0;
+  double tasks = 0, seconds = 0;
   float total = 0;
-  double start = som_clock();
-#pragma omp parallel reduction(+ : tasks, total)
-  for (; tasks < TASKS_A_THREAD; tasks++)
-    total += with->multiply((float)tasks);
+#pragma omp parallel num_threads(omp_get_num_procs()) reduction(+ : tasks, seconds, total)
+  {
+    double start = thread_seconds();
+    for (int task = 0; task < TASKS_A_THREAD; task++)
+      total += with->multiply((float)task);
+    seconds = thread_seconds() - start;
+    tasks = TASKS_A_THREAD;
+  }
   sink = total;
-  return 2.0 * with->lanes * SUMS * ROUNDS * tasks / (som_clock() - start);
+  return 2.0 * with->lanes * SUMS * ROUNDS * tasks / seconds;
 }
 
 static double bytes_a_second(const kernels *with, const float *values) {
+  double seconds = 0;
   float total = 0;
-  double start = som_clock();
-#pragma omp parallel for schedule(static) reduction(+ : total)
-  for (int64_t piece = 0; piece < PIECES; piece++)
-    total += with->read(values + piece * PIECE_FLOATS);
+#pragma omp parallel num_threads(omp_get_num_procs()) reduction(+ : seconds, total)
+  {
+    double start = thread_seconds();
+#pragma omp for schedule(static) nowait
+    for (int64_t piece = 0; piece < PIECES; piece++)
+      total += with->read(values + piece * PIECE_FLOATS);
+    seconds = thread_seconds() - start;
+  }
   sink = total;
-  return (double)sizeof(float) * PIECES * PIECE_FLOATS / (som_clock() - start);
+  return (double)sizeof(float) * PIECES * PIECE_FLOATS / seconds;
 }
 
 bool cpu_ceilings_measure(cpu_ceilings_record *ceilings, GError **error) {
@@ -78,15 +96,16 @@ bool cpu_ceilings_measure(cpu_ceilings_record *ceilings, GError **error) {
   if (!values)
     return fail(error, "there is no memory for the array to read");
     /* By the threads that will read them, so that each piece lies near its core. */
-#pragma omp parallel for schedule(static)
+#pragma omp parallel for schedule(static) num_threads(omp_get_num_procs())
   for (int64_t piece = 0; piece < PIECES; piece++)
     memset(values + piece * PIECE_FLOATS, 0x3c, sizeof(float) * PIECE_FLOATS);
-  /* Other programs can only slow a try, so the best one counts. */
-  ceilings->bytes_a_second = ceilings->flops_a_second = 0;
+  double bytes_rate = 0, operations_rate = 0;
   for (int attempt = 0; attempt < TRIES; attempt++) {
-    ceilings->bytes_a_second = fmax(ceilings->bytes_a_second, bytes_a_second(with, values));
-    ceilings->flops_a_second = fmax(ceilings->flops_a_second, operations_a_second(with));
+    bytes_rate = fmax(bytes_rate, bytes_a_second(with, values));
+    operations_rate = fmax(operations_rate, operations_a_second(with));
   }
+  ceilings->bytes_a_second = bytes_rate * ceilings->cores;
+  ceilings->flops_a_second = operations_rate * ceilings->cores;
   return true;
 }
 #else
