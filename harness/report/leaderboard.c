@@ -212,7 +212,6 @@ table *leaderboard_table(const outline *experiment, const board_outline *board,
   return self.result;
 }
 
-/* "cuda-fast leads on 9 of 12 workloads; flashlib on noise, text; and 1 is too close to call." */
 const char *leaderboard_sentence(const outline *experiment, const board_outline *board,
                                  machine_list machines) {
   g_auto(workload_list) all = workloads_of(experiment, board, machines);
@@ -233,7 +232,9 @@ const char *leaderboard_sentence(const outline *experiment, const board_outline 
   const named_texts *most = leads.items;
   each (code, leads)
     most = code->texts.count > most->texts.count ? code : most;
-  if (most)
+  if (most && contested == 1)
+    list_add(&parts, interned("%s leads on the one workload with a rival", most->name));
+  else if (most)
     list_add(&parts, interned("%s leads on %zu of the %zu workloads with a rival", most->name,
                               most->texts.count, contested));
   each (code, leads)

@@ -1,4 +1,4 @@
-/* The map that a fast built-in variant makes of a cell's problem, with its steps checked. Other
+/* The map that a built-in variant makes of a cell's problem, with its steps checked. Other
  * programs' maps are set against it. */
 #ifndef HARNESS_RUN_VERIFIED_H
 #define HARNESS_RUN_VERIFIED_H

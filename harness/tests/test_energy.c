@@ -151,6 +151,11 @@ static void energy_is_taken_only_where_it_is_named(void **state) {
   assert_contains(read_file("out/report.md"), "Energy on Large: the card is counted, through NVML; "
                                               "the CPU is not counted (this machine shows no RAPL");
   assert_contains(sombench("%s", run).err, "(2 from an earlier run)");
+
+  write_file("e.yaml", "dataset: digits\nrepeats: 2\nenergy_windows: 1\ntables: {show: joules}\n");
+  assert_exit(sombench("%s", run), 0);
+  energy = member(last_cell_in("out"), "energy");
+  assert_int_equal(json_array_size(member(member(energy, "gpu"), "joules")), 1);
 }
 
 static void energy_without_a_counter_is_shown_as_unavailable(void **state) {
