@@ -98,6 +98,6 @@ def train(job: Job) -> Trained:
         som.weights_,
         uploading | clock.seconds,
         device_bytes=on_torch.peak_bytes(job),
-        kernel=som.ran_as,
+        kernel=som.ran_as if job.on_gpu else None,
         bmus=som.labels_ if job.assign else None,
     )

@@ -100,14 +100,13 @@ static const char *ran_as(const entry *one) {
 typedef struct {
   table *result;
   const board_outline *board;
-  bool says_how;         /* it has a column for ran_as */
-  grouped_texts gaps;    /* the codes that lack a figure, under the reason */
-  grouped_texts not_run; /* workloads by code */
+  bool says_how; /* it has a column for ran_as */
+  /* Under the start of a sentence and, after a newline, its reason: the names that go between. */
+  grouped_texts gaps;
 } composer;
 
-static void note_gap(composer *self, const entry *one, const char *what, const char *reason) {
-  add_once(texts_to_extend(&self->gaps, interned("%s\n%s", what, reason)),
-           one->column.series->label);
+static void note_gap(composer *self, const char *start, const char *name, const char *reason) {
+  add_once(texts_to_extend(&self->gaps, interned("%s\n%s", start, reason)), name);
 }
 
 static bool applies(const quantity *what, const entry *one) {
@@ -127,7 +126,8 @@ static figure shown_figure(composer *self, const workload *work, const entry *on
   }
   found.cell = one->cell;
   if (*found.absent)
-    note_gap(self, one, interned("\"%s\" is unavailable", what->heading), found.absent);
+    note_gap(self, interned("\"%s\" is unavailable for", what->heading), one->column.series->label,
+             found.absent);
   return found;
 }
 
@@ -142,10 +142,21 @@ static void add_row(composer *self, const workload *work, const entry *one) {
   }
   if (self->says_how)
     table_add_text(self->result, ran_as(one));
+}
+
+/* A cell that was skipped or not run has only a note. */
+static void add_entry(composer *self, const workload *work, const entry *one) {
+  const char *label = one->column.series->label;
+  if (!one->cell || one->cell->status == CELL_SKIPPED) {
+    note_gap(self, interned("%s is missing at", label), work->name,
+             one->cell ? one->cell->reason : "not run yet");
+    return;
+  }
+  add_row(self, work, one);
   if (!cell_is_ok(one->cell))
-    note_gap(self, one, interned("There are no figures at %s", work->name), one->cell->reason);
+    note_gap(self, interned("%s failed at", label), work->name, one->cell->reason);
   else if (*one->cell->suspect)
-    note_gap(self, one, interned("There is no rank at %s", work->name), one->cell->suspect);
+    note_gap(self, interned("%s has no rank at", label), work->name, one->cell->suspect);
 }
 
 /* A note for each workload would bury the others, and the gaps have notes that name the codes. */
@@ -171,12 +182,9 @@ static void add_notes(composer *self) {
   shorten_notes(self->result);
   each (gap, self->gaps) {
     g_auto(GStrv) parts = g_strsplit(gap->name, "\n", 2);
-    table_add_note(self->result, "%s for %s: %s%s", parts[0], joined(gap->texts, ", "), parts[1],
+    table_add_note(self->result, "%s %s: %s%s", parts[0], joined(gap->texts, ", "), parts[1],
                    g_str_has_suffix(parts[1], ".") ? "" : ".");
   }
-  each (code, self->not_run)
-    table_add_note(self->result, "%s has not been run at %s.", code->name,
-                   joined(code->texts, ", "));
 }
 
 table *leaderboard_table(const outline *experiment, const board_outline *board,
@@ -187,6 +195,7 @@ table *leaderboard_table(const outline *experiment, const board_outline *board,
   const char *id = interned("%.40s-leaderboard-%td", experiment->name,
                             board - experiment->leaderboard.items + 1);
   composer self = {.result = table_new(id, board->title), .board = board};
+  self.result->ranked = true;
   each (work, all)
     each (one, work->entries)
       self.says_how |= *ran_as(one) != '\0';
@@ -200,15 +209,10 @@ table *leaderboard_table(const outline *experiment, const board_outline *board,
   if (self.says_how)
     table_add_column(self.result, "", "ran as", false);
   each (work, all)
-    each (one, work->entries) {
-      if (one->cell)
-        add_row(&self, work, one);
-      else
-        add_once(texts_to_extend(&self.not_run, one->column.series->label), work->name);
-    }
+    each (one, work->entries)
+      add_entry(&self, work, one);
   add_notes(&self);
   grouped_texts_clear(&self.gaps);
-  grouped_texts_clear(&self.not_run);
   return self.result;
 }
 

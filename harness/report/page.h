@@ -24,6 +24,7 @@ typedef struct {
   GArray *columns, *cells;
   GPtrArray *notes;  /* on this table alone */
   GPtrArray *legend; /* what its quantities, intervals and marks mean in any table */
+  bool ranked;       /* rows with the same name follow each other, and the first of them leads */
 } table;
 
 table *table_new(const char *id, const char *title);

@@ -47,6 +47,7 @@ static void codes_are_ranked_at_each_point_of_its_groups(void **state) {
   assert_contains(report, leaders);
   assert_contains(sombench("report out --summary").out, "cpu-fast leads on 2 of the 4");
   assert_contains(read_file("out/report.csv"), "\"20\",\"× the leader\",\"ratio\",4,");
+  assert_contains(read_file("out/report.html"), "<tr class=\"leads\"><td>40</td><td>serial");
   assert_contains(sombench("excerpt out --list").out, "--group a --table leaderboard  # T");
   assert_contains(sombench("excerpt out --table leaderboard --group b").out, "× the leader");
 }
@@ -58,6 +59,9 @@ static void with_gaps(json_t *line) {
   } else if (text_is(line, "variant", "somoclu")) {
     set_text(line, "status", "skipped");
     set_text(line, "reason", "it is not installed");
+  } else if (text_is(line, "variant", "superkmeans")) {
+    set_text(line, "status", "failed");
+    set_text(line, "reason", "it crashed");
   } else if (text_is(line, "variant", "faiss")) {
     set_seconds(line, 3);
     json_object_set_new(line, "wrong_nodes", json_pack("{s:s}", "unavailable", "it does not say"));
@@ -71,7 +75,7 @@ static void with_gaps(json_t *line) {
 static void what_is_unknown_says_so_and_a_suspect_cannot_lead(void **state) {
   (void)state;
   make_folder_of("out",
-                 PROBLEM "variants: [serial, somoclu, faiss, cpu-fast, xpysom]\n"
+                 PROBLEM "variants: [serial, somoclu, faiss, cpu-fast, xpysom, superkmeans]\n"
                          "leaderboard: {show: [seconds, wrong_nodes, floor_share, qe_seconds]}\n",
                  with_gaps);
   shell("sed -i /xpysom/d out/cells.jsonl");
@@ -80,14 +84,15 @@ static void what_is_unknown_says_so_and_a_suspect_cannot_lead(void **state) {
                   "| e | cpu-fast | 1.00 ±0.3% | 1.00 | 0 | unavailable | unavailable |  |\n"
                   "| e | faiss | 3.00 ±0.3% | 3.00 ±0.3% | unavailable | unavailable | – | "
                   "some path |\n| e | serial | 0.500 ±0.3% ? |");
-  assert_contains(report, "| e | somoclu | – | – | – | – | – |  |");
+  assert_contains(report, "| e | superkmeans | failed | – | failed | failed | failed |  |");
   static const char *const notes[] = {
       "\"% wrong nodes\" is unavailable for faiss: it does not say.",
       "\"seconds to QE\" is unavailable for cpu-fast: no budget.",
       "the CPU's ceilings were not measured",
-      "There is no rank at e for serial: its clock is wrong.",
-      "There are no figures at e for somoclu: it is not installed.",
-      "xpysom has not been run at e.",
+      "serial has no rank at e: its clock is wrong.",
+      "superkmeans failed at e: it crashed.",
+      "somoclu is missing at e: it is not installed.",
+      "xpysom is missing at e: not run yet.",
       "cpu-fast leads on the one workload"};
   for (size_t index = 0; index < G_N_ELEMENTS(notes); index++)
     assert_contains(report, notes[index]);
