@@ -125,9 +125,8 @@ static figure shown_figure(composer *self, const workload *work, const entry *on
     return figure_absent("");
   }
   found.cell = one->cell;
-  if (*found.absent)
-    note_gap(self, interned("\"%s\" is unavailable for", what->heading), one->column.series->label,
-             found.absent);
+  note_gap(self, interned("\"%s\" is unavailable for", what->heading), one->column.series->label,
+           *found.absent ? found.absent : "it was not measured");
   return found;
 }
 

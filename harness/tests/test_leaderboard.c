@@ -88,6 +88,7 @@ static void what_is_unknown_says_so_and_a_suspect_cannot_lead(void **state) {
   static const char *const notes[] = {
       "\"% wrong nodes\" is unavailable for faiss: it does not say.",
       "\"seconds to QE\" is unavailable for cpu-fast: no budget.",
+      "\"seconds to QE\" is unavailable for serial: it was not measured.",
       "the CPU's ceilings were not measured",
       "serial has no rank at e: its clock is wrong.",
       "superkmeans failed at e: it crashed.",
