@@ -24,6 +24,7 @@ typedef struct {
   GArray *columns, *cells;
   GPtrArray *notes;  /* on this table alone */
   GPtrArray *legend; /* what its quantities, intervals and marks mean in any table */
+  bool ranked;       /* rows with the same name follow each other, and the first of them leads */
 } table;
 
 table *table_new(const char *id, const char *title);
@@ -37,6 +38,8 @@ void table_add_figure(table *self, figure value, const quantity *what);
 /* An empty or repeated note is dropped. */
 void table_add_note(table *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void table_add_legend(table *self, const char *text);
+/* How its figure was taken, or why it is unavailable; or an empty string. Interned. */
+const char *table_cell_note(const table_cell *cell);
 /* Adds the notes and the legend that its figures call for. */
 void table_explain(table *self);
 /* For a page that explains its marks once. */
