@@ -4,6 +4,8 @@
  *
  * All memory is the caller's, and none is kept after a call. The library never prints or exits, and
  * installs no signal handler. Any number of threads may call it at once.
+ * On a CPU with AMX it may ask Linux for that unit. An alternate signal stack that the process
+ * installs afterwards must then have sysconf(_SC_SIGSTKSZ) bytes.
  *
  * A codebook is map_width x map_height nodes, each of `columns` floats. Node n is at x =
  * n % map_width and y = n / map_width.

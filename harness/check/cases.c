@@ -103,6 +103,7 @@ static const char *const shape_cases[] = {
 };
 
 static const char *const online_shape_cases[] = {
+    "steps=4400 map=4x3",                          /* more than a GPU's longest queue */
     "steps=40 dims=220 map=9x8",                   /* rows that a GPU fetches a few steps ahead */
     "stimuli=3 steps=4 dims=2500 map=3x3",         /* several warps to a node */
     "stimuli=2 steps=3 dims=33000 map=3x2 rows=5", /* a node that no block's registers hold */

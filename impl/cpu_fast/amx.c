@@ -17,9 +17,10 @@ typedef uint32_t words __attribute__((vector_size(64), may_alias));
 /* GCC's intrinsics do not tell the optimizer which memory they read. */
 #define square_zero(to) __asm__ volatile("tilezero %%tmm" #to ::)
 #define square_load(to, from)                                                                      \
-  __asm__ volatile("tileloadd (%0,%1,1), %%tmm" #to ::"r"(from), "r"(sizeof(tile_line))            \
-                   : "memor"                                                                       \
-                     "y")
+  __asm__ volatile("tileloadd (%0,%1,1), %%tmm" #to                                                \
+                   :                                                                               \
+                   : "r"(from), "r"(sizeof(tile_line))                                             \
+                   : "memory")
 #define square_store(from, to)                                                                     \
   __asm__ volatile("tilestored %%tmm" #from ", (%0,%1,1)" ::"r"(to), "r"(sizeof(tile_line))        \
                    : "memory")

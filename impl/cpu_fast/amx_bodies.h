@@ -224,7 +224,8 @@ KERNEL void pack_band(const amx_map *given, const float *const rows[BAND_ROWS + 
     store(&group->squared, load(&group->squared) * widened);
     store(&group->length, root(load(&group->squared)));
     store(&group->residue, root(load(&group->residue)) * widened);
-    store(&group->reach, (vector){0} + INFINITY);
+    /* Infinite for a row, and 0 for an idle lane, which no ball may then reach. */
+    store(&group->reach, -lesser(-load(&group->limit), (vector){0}));
   }
   multiply_centres(map, band, room);
 }

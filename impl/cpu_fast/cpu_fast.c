@@ -42,7 +42,7 @@ static bool choose_instructions(cpu_fast *self, som_error *error) {
 static void describe(const cpu_fast *self) {
   snprintf(self->facts->device, sizeof self->facts->device, "%d CPU thread%s (%s)",
            self->most_threads, self->most_threads > 1 ? "s" : "",
-           self->amx.kernels ? "amx" : self->kernels->name);
+           self->amx.desks ? "amx" : self->kernels->name);
 }
 
 static bool create(void **engine, const som_problem *problem, som_facts *facts, som_error *error) {
@@ -72,6 +72,7 @@ static void release(void *engine) {
   cpu_fast *self = engine;
   cpu_give_back(self);
   self->online = (online_training){0};
+  self->amx.desks = NULL;
 }
 
 static void destroy(void *engine) {
@@ -130,7 +131,7 @@ static bool prepare_batch(cpu_fast *self, som_error *error) {
             (self->data.row_starts ? cpu_prepare_sparse : cpu_prepare_dense)(self, error);
   if (!ok)
     return false;
-  describe(self); /* AMX may have been refused */
+  describe(self); /* only now is it known whether AMX is used */
   self->flushes = !has_tiny_column(self);
   memset(self->bmus, 0xff, (size_t)rows * sizeof *self->bmus);
   for (int64_t row = 0; self->empty_rows && row < rows; row++)

@@ -5,8 +5,9 @@ static const som_option_spec options[] = {
      .help = "Threads of `cpu-fast`; by default, as many as OpenMP offers.", .least = 1,
      .most = 4096},
     {"kernel_set", SOM_OPTION_CHOICE, "auto",
-     .help = "The vector instructions of `cpu-fast`; `auto` is the widest that the CPU has. "
-             "`amx` adds the matrix unit to `avx512` on every shape, and `auto` where it gains.",
+     .help =
+         "The vector instructions of `cpu-fast`; `auto` is the widest that the CPU has. "
+         "`amx` adds the matrix unit to `avx512` wherever it can serve, and `auto` where it gains.",
      .choices = "auto|amx|avx512|avx2|portable"},
     {"axes", SOM_OPTION_INTEGER,
      .help = "Has `cpu-fast` search dense rows on this many principal axes first, in every epoch; "

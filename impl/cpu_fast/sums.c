@@ -23,13 +23,18 @@ static int64_t own_nodes(const cpu_fast *self) {
   return som_round_up(self->nodes, sizeof(tile_line));
 }
 
+static int64_t own_length(const cpu_fast *self) {
+  return som_round_up(self->nodes * (self->dims + 1), sizeof(tile_line) / sizeof(double));
+}
+
 bool cpu_prepare_moves(cpu_fast *self, som_error *error) {
   int64_t length = self->dims + 1, all_nodes = self->threads * own_nodes(self);
   bool copies = !self->data.row_starts && !self->has_gaps &&
                 self->nodes * length * (int64_t)sizeof(double) <= MOST_COPIED_BYTES &&
                 self->data.rows >= LEAST_ROWS_A_COPIED_NODE * self->threads * self->nodes;
   self->own = (own_changes){0};
-  return copies ? cpu_take(self, &self->own.sums, all_nodes * length, sizeof(double), error) &&
+  return copies ? cpu_take(self, &self->own.sums, self->threads * own_length(self), sizeof(double),
+                           error) &&
                       cpu_take(self, &self->own.changed, all_nodes, sizeof(bool), error)
                 : cpu_take(self, &self->claims, self->nodes, sizeof(bool), error);
 }
@@ -47,7 +52,7 @@ static void move_within(const cpu_fast *self, double *sums, mover moved) {
 
 static void move_in_own_copy(cpu_fast *self, mover moved) {
   int64_t first = omp_get_thread_num() * own_nodes(self);
-  move_within(self, self->own.sums + first * (self->dims + 1), moved);
+  move_within(self, self->own.sums + omp_get_thread_num() * own_length(self), moved);
   self->own.changed[first + moved.to] = true;
   if (moved.from >= 0)
     self->own.changed[first + moved.from] = true;
@@ -58,10 +63,11 @@ static void add_up_copies(cpu_fast *self) {
   int64_t length = self->dims + 1;
 #pragma omp for schedule(static)
   for (int64_t node = 0; node < self->nodes; node++)
-    for (int64_t own = node; own < self->threads * own_nodes(self); own += own_nodes(self)) {
-      if (!self->own.changed[own])
+    for (int thread = 0; thread < self->threads; thread++) {
+      if (!self->own.changed[thread * own_nodes(self) + node])
         continue;
-      double *sums = self->sums + node * length, *changes = self->own.sums + own * length;
+      double *sums = self->sums + node * length,
+             *changes = self->own.sums + thread * own_length(self) + node * length;
 #pragma omp simd
       for (int64_t index = 0; index < length; index++)
         sums[index] += changes[index], changes[index] = 0;

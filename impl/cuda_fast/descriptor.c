@@ -12,7 +12,8 @@ static const som_option_spec options[] = {
      .help = "On Hopper, forbid or force the search by groups of nodes; `auto` goes by the shape.",
      .choices = FAST_GROUPING_NAMES},
     {"online_kernel", SOM_OPTION_CHOICE,
-     .help = "Forces one way of online training in `cuda-fast`, if the card has it; by default it goes by the shape.",
+     .help = "Forces one way of online training in `cuda-fast`, if the card has it; by default it "
+             "goes by the shape.",
      .choices = ONLINE_KERNEL_NAMES},
     SOM_PARTITION_OPTION,
     {0}};

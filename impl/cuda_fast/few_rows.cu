@@ -13,6 +13,8 @@ constexpr int WAVES = 2;
 /* Storing and judging the products costs about this many steps, and one more for each so many
  * blocks of rows. */
 constexpr int JUDGING_STEPS = 8, ROW_BLOCKS_A_STEP = 4;
+/* The products and the candidates may take this much, or as much as the codebook. */
+constexpr int64_t ALLOWED_BYTES = 1 << 28;
 constexpr int WORDS = PANEL / WARP, MOST_PANELS_FOR_A_WARP = 4;
 
 template <int TEAM> __device__ float team_least(float value) {
@@ -110,6 +112,9 @@ bool fast_has_few_rows(const cuda_fast *self) {
   int64_t row_blocks = parts(view.rows, SCREENED_ROWS), steps = parts(view.dims, PANEL_COLUMNS);
   if (self->search != SOM_SEARCH_AUTO || row_blocks == 0 ||
       2 * row_blocks > self->cuda.multiprocessors)
+    return false;
+  int64_t buffers = view.nodes * (SCREENED_ROWS * (int64_t)sizeof(float) + view.rows / 8);
+  if (buffers > std::max(ALLOWED_BYTES, (int64_t)view.nodes * view.dims * (int64_t)sizeof(float)))
     return false;
   bool panels_repay = view.nodes > PANEL && 3 * row_blocks <= self->cuda.multiprocessors;
   int64_t saved_steps = steps - parts(steps, splits_for(self, row_blocks));
