@@ -28,7 +28,6 @@ class Clusters:
     labels: Any  # by the centroids that the last iteration started from
     centroids: Any
     iterations: int
-    path: str  # that ran, which need not be the one asked for
 
 
 # Takes the job, a path, the rows, the first centroids, which it may overwrite, and the iterations.
@@ -50,32 +49,36 @@ def converted(job: Job, values: Any, columns: int, *, copy: bool) -> Any:
     return padded
 
 
-def train(job: Job, lloyd: Lloyd, settings: list[Setting]) -> Trained:
+def train(
+    job: Job, lloyd: Lloyd, settings: list[Setting], path_taken: Callable[[str], str] = str
+) -> Trained:
+    """`path_taken` is asked after each run, off the clock, what ran for the path asked for."""
     if job.on_gpu and job.dims > MOST_COLUMNS:
         raise NotImplementedError(f"takes at most {MOST_COLUMNS} columns")
     data, first, uploading = on_torch.upload(job)
 
-    def cluster(setting: Setting, iterations: int) -> tuple[Any, Clusters, dict[str, float]]:
+    def cluster(setting: Setting, iterations: int) -> tuple[Any, Clusters, dict[str, float], str]:
         clock = on_torch.new_clock(job)
         rows = converted(job, data, setting.columns, copy=False)
         centroids = converted(job, first, setting.columns, copy=True)
         clock.lap("prepare")
         found = lloyd(job, setting.path, rows, centroids, iterations)
         clock.lap("steps")
-        return rows, found, clock.seconds
+        return rows, found, clock.seconds, path_taken(setting.path)
 
     best = on_torch.best_setting(job, lambda: settings, lambda *given: cluster(*given)[2])
-    rows, found, seconds = cluster(best, len(job.radii))
+    rows, found, seconds, path = cluster(best, len(job.radii))
     clock = on_torch.new_clock(job)
     codebook = found.centroids[0, :, : job.dims].float().cpu().numpy()
     clock.lap("download")
     kmeans.require_all_iterations(job, found.iterations)
     used = on_torch.peak_bytes(job)
     last = lloyd(job, best.path, rows, found.centroids.clone(), 1) if job.assign else None
+    path_taken(best.path)
     return Trained(
         codebook,
         uploading | seconds | clock.seconds,
         device_bytes=used,
-        kernel=f"{found.path}, {job.options['precision']}, {best.columns} columns",
+        kernel=f"{path}, {job.options['precision']}, {best.columns} columns",
         bmus=last.labels.cpu().numpy() if last else None,
     )

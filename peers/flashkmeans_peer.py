@@ -25,7 +25,7 @@ def lloyd(job: Job, path: str, rows: Any, centroids: Any, iterations: int) -> fl
     else:
         found = batch_kmeans_Euclid_torch_native(rows, job.nodes, **keys)
     labels, last, made = found
-    return flash.Clusters(labels, last, made, path)
+    return flash.Clusters(labels, last, made)
 
 
 def train(job: Job) -> Trained:

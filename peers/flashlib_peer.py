@@ -55,11 +55,15 @@ def lloyd(job: Job, path: str, rows: Any, centroids: Any, iterations: int) -> fl
         backend=BACKENDS[path],
         **tiles,
     )
-    if path == "CuTe" and not cute_has_run():
-        # Blackwell's kernel leaves no such trace.
-        on_hopper = torch.cuda.get_device_capability()[0] == HOPPER
-        path = "Triton in place of CuTe" if on_hopper else "CuTe or Triton"
-    return flash.Clusters(labels, last, made, path)
+    return flash.Clusters(labels, last, made)
+
+
+def path_taken(path: str) -> str:
+    if path != "CuTe" or cute_has_run():
+        return path
+    # Blackwell's kernel leaves no such trace.
+    on_hopper = torch.cuda.get_device_capability()[0] == HOPPER
+    return "Triton in place of CuTe" if on_hopper else "CuTe or Triton"
 
 
 def settings(job: Job) -> list[flash.Setting]:
@@ -76,4 +80,4 @@ def settings(job: Job) -> list[flash.Setting]:
 
 
 def train(job: Job) -> Trained:
-    return flash.train(job, lloyd, settings(job))
+    return flash.train(job, lloyd, settings(job), path_taken)

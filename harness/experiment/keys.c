@@ -172,7 +172,7 @@ const option group_keys[] = {
      BETWEEN(1, 3)},
     {"float16_flops", OPTION_DICTIONARY,
      .help = "For `floor_share`: each card's operations a second in float16 products, by a part of "
-             "its name.",
+             "its name. The longest part that fits counts.",
      .members = TABLES(rate_of_card)},
     {"reference", OPTION_SECTION, .help = "QE and TE that cells must reach.", .list = true,
      .members = TABLES(reference_keys)},

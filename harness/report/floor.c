@@ -26,8 +26,10 @@ static hardware_floor card_floor(column of, const cell_record *cell) {
   if (!measured)
     return no_floor("the card's ceilings were not measured");
   double flops = 0;
+  size_t longest = 0;
   each (stated, of.group->float16_flops)
-    flops = strstr(measured->gpu, stated->card) ? stated->flops : flops;
+    if (strstr(measured->gpu, stated->card) && strlen(stated->card) >= longest)
+      flops = stated->flops, longest = strlen(stated->card);
   if (!(flops > 0))
     return no_floor(interned("the experiment's `float16_flops` lacks %s", measured->gpu));
   return floor_at(cell, (rates){flops, measured->bytes_a_second, 2},

@@ -44,9 +44,21 @@ static void enter(workload *work, entry added, const quantity *what) {
   *place = added;
 }
 
+/* A point's name, after its group's if another group of the board has a point of that name. */
+static const char *workload_name(const outline *experiment, const board_outline *board,
+                                 const group_outline *own, const point_outline *point) {
+  if (g_str_equal(point->name, "all"))
+    return own->name;
+  each (name, board->group) {
+    const group_outline *group = list_find(experiment->groups, name, *name);
+    if (group != own && list_find(group->points, name, point->name))
+      return interned("%s: %s", own->name, point->name);
+  }
+  return point->name;
+}
+
 static void add_workload(workload_list *all, const board_outline *board, column of,
-                         const point_outline *point, bool names_machine) {
-  const char *name = g_str_equal(point->name, "all") ? of.group->name : point->name;
+                         const point_outline *point, const char *name, bool names_machine) {
   workload added = {
       names_machine ? interned("%s on %s", name, of.machine->name) : name, point, {0}};
   bool measured = false;
@@ -73,7 +85,8 @@ static workload_list workloads_of(const outline *experiment, const board_outline
       const group_outline *group = list_find(experiment->groups, name, *name);
       each (point, group->points)
         add_workload(&all, board, (column){COLUMN_MEASURED, group, NULL, host, machines.items},
-                     point, machines_need_names(machines));
+                     point, workload_name(experiment, board, group, point),
+                     machines_need_names(machines));
     }
   return all;
 }
@@ -215,22 +228,38 @@ table *leaderboard_table(const outline *experiment, const board_outline *board,
   return self.result;
 }
 
+/* Why the first entry cannot be said to lead, or NULL. No ratio is taken to a score of zero. */
+static const char *doubt_about_lead(const workload *work, const quantity *what) {
+  const entry *leader = work->entries.items, *second = leader + 1;
+  double best = leader->score.estimate.value, next = second->score.estimate.value;
+  if (best == next)
+    return "there is a tie";
+  if (best == 0 || next == 0)
+    return NULL;
+  figure gap = behind_leader(work, second, what);
+  if (gap.absent)
+    return "the codes cannot be compared";
+  if (isnan(gap.estimate.log_error))
+    return "the lead has no interval";
+  return gap.estimate.value > estimate_factor(gap.estimate) ? NULL
+                                                            : "the lead is within its interval";
+}
+
 const char *leaderboard_sentence(const outline *experiment, const board_outline *board,
                                  machine_list machines) {
   g_auto(workload_list) all = workloads_of(experiment, board, machines);
-  g_auto(grouped_texts) leads = {0};
-  g_auto(text_list) close = {0}, parts = {0};
+  g_auto(grouped_texts) leads = {0}, doubts = {0};
+  g_auto(text_list) parts = {0};
   size_t contested = 0;
   each (work, all) {
     const entry *leader = work->entries.items;
     if (work->entries.count < 2 || !is_ranked(leader + 1))
       continue;
     contested++;
-    figure gap = behind_leader(work, leader + 1, board->show.items[0]);
-    if (!gap.absent && gap.estimate.value > fmax(estimate_factor(gap.estimate), 1))
-      add_once(texts_to_extend(&leads, leader->column.series->label), work->name);
-    else
-      add_once(&close, work->name);
+    const char *doubt = doubt_about_lead(work, board->show.items[0]);
+    add_once(doubt ? texts_to_extend(&doubts, doubt)
+                   : texts_to_extend(&leads, leader->column.series->label),
+             work->name);
   }
   const named_texts *most = leads.items;
   each (code, leads)
@@ -243,8 +272,8 @@ const char *leaderboard_sentence(const outline *experiment, const board_outline 
   each (code, leads)
     if (code != most)
       list_add(&parts, interned("%s leads on %s", code->name, joined(code->texts, ", ")));
-  if (close.count)
-    list_add(&parts, interned("the lead is within its interval on %s", joined(close, ", ")));
+  each (doubt, doubts)
+    list_add(&parts, interned("%s on %s", doubt->name, joined(doubt->texts, ", ")));
   return parts.count ? interned("%s: %s.", board->title, joined(parts, "; ")) : "";
 }
 

@@ -79,8 +79,12 @@ void read_qe_epochs(const reading_request *from, number_list *values) {
     list_add(values, (double)from->cell->common_qe.epochs);
 }
 
-/* A sparse value goes with its column. A run on fewer rows uploads only those. */
+/* A sparse value goes with its column. A run on fewer rows uploads only those, and a run on the
+ * CPU uploads nothing. */
 void read_upload_rate(const reading_request *from, number_list *values) {
+  const char *gpu = from->cell->provenance.gpu;
+  if (!*gpu || !g_str_has_prefix(from->cell->facts.device, gpu))
+    return;
   const cell_data *data = &from->cell->data;
   int64_t rows = from->cell->extrapolated_from.rows;
   double words = data->form == FORM_SPARSE ? 2 * (double)data->entries

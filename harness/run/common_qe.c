@@ -2,7 +2,8 @@
 
 #include "harness/run/verified.h"
 
-enum { MOST_SAMPLES = 3 };
+enum { MOST_SAMPLES = 3, FEWEST_EPOCHS = 2 };
+#define OVER_BUDGET "its budget ran out before the common QE; raise --cell-budget"
 
 typedef struct {
   trial *trial;
@@ -69,10 +70,11 @@ static outcome time_schedule(search *self, int64_t epochs, const run_result *fir
 static outcome find_shortest(search *self, GError **error) {
   time_to_qe *found = &self->trial->line.common_qe;
   g_auto(run_result) result = {0};
-  for (int64_t tried = 2, epochs = 0; epochs < self->whole.steps; tried = next_length(tried)) {
+  for (int64_t tried = FEWEST_EPOCHS, epochs = 0; epochs < self->whole.steps;
+       tried = next_length(tried)) {
     epochs = MIN(tried, self->whole.steps);
     if (!can_afford(self, epochs)) {
-      found->unavailable = "its budget ran out before the common QE; raise --cell-budget";
+      found->unavailable = OVER_BUDGET;
       return OUTCOME_OK;
     }
     outcome ran = run_schedule(self, epochs, &result, error);
@@ -99,6 +101,10 @@ outcome common_qe_measure(trial *self, GError **error) {
   if (self->line.extrapolated) {
     shortest.seconds_left = self->cell->budget;
     shortest.whole.timeout += 10 * self->cell->budget;
+  }
+  if (!can_afford(&shortest, MIN(FEWEST_EPOCHS, shortest.whole.steps))) {
+    found->unavailable = OVER_BUDGET;
+    return OUTCOME_OK;
   }
   verified_map verified = {0};
   g_autoptr(GError) cause = NULL;

@@ -54,11 +54,11 @@ static double thread_seconds(void) {
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-/* These two give the mean rate of a thread, with one on every core. */
-static double operations_a_second(const kernels *with) {
+/* These two give the mean rate of a thread, with one for every usable core. */
+static double operations_a_second(const kernels *with, int threads) {
   double tasks = 0, seconds = 0;
   float total = 0;
-#pragma omp parallel num_threads(omp_get_num_procs()) reduction(+ : tasks, seconds, total)
+#pragma omp parallel num_threads(threads) reduction(+ : tasks, seconds, total)
   {
     double start = thread_seconds();
     for (int task = 0; task < TASKS_A_THREAD; task++)
@@ -70,10 +70,10 @@ static double operations_a_second(const kernels *with) {
   return 2.0 * with->lanes * SUMS * ROUNDS * tasks / seconds;
 }
 
-static double bytes_a_second(const kernels *with, const float *values) {
+static double bytes_a_second(const kernels *with, const float *values, int threads) {
   double seconds = 0;
   float total = 0;
-#pragma omp parallel num_threads(omp_get_num_procs()) reduction(+ : seconds, total)
+#pragma omp parallel num_threads(threads) reduction(+ : seconds, total)
   {
     double start = thread_seconds();
 #pragma omp for schedule(static) nowait
@@ -89,6 +89,7 @@ bool cpu_ceilings_measure(cpu_ceilings_record *ceilings, GError **error) {
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
     return fail(error, "this CPU lacks AVX2 or FMA");
   const kernels *with = __builtin_cpu_supports("avx512f") ? &with_avx512 : &with_avx2;
+  int threads = (int)ceil(ceilings->cores);
   size_t bytes = sizeof(float) * PIECES * PIECE_FLOATS;
   if (!memory_fits((double)bytes, error, "the array to read"))
     return false;
@@ -96,13 +97,13 @@ bool cpu_ceilings_measure(cpu_ceilings_record *ceilings, GError **error) {
   if (!values)
     return fail(error, "there is no memory for the array to read");
     /* By the threads that will read them, so that each piece lies near its core. */
-#pragma omp parallel for schedule(static) num_threads(omp_get_num_procs())
+#pragma omp parallel for schedule(static) num_threads(threads)
   for (int64_t piece = 0; piece < PIECES; piece++)
     memset(values + piece * PIECE_FLOATS, 0x3c, sizeof(float) * PIECE_FLOATS);
   double bytes_rate = 0, operations_rate = 0;
   for (int attempt = 0; attempt < TRIES; attempt++) {
-    bytes_rate = fmax(bytes_rate, bytes_a_second(with, values));
-    operations_rate = fmax(operations_rate, operations_a_second(with));
+    bytes_rate = fmax(bytes_rate, bytes_a_second(with, values, threads));
+    operations_rate = fmax(operations_rate, operations_a_second(with, threads));
   }
   ceilings->bytes_a_second = bytes_rate * ceilings->cores;
   ceilings->flops_a_second = operations_rate * ceilings->cores;

@@ -52,6 +52,35 @@ static void codes_are_ranked_at_each_point_of_its_groups(void **state) {
   assert_contains(sombench("excerpt out --table leaderboard --group b").out, "× the leader");
 }
 
+static void points_of_one_name_stay_apart(void **state) {
+  (void)state;
+  make_folder_of("out",
+                 PROBLEM
+                 "groups:\n- {name: a, sweep: {rows: [20, 30]}, variants: [serial, cpu-fast]}\n"
+                 "- {name: b, sweep: {rows: [20, 60]}, variants: [serial, cpu-fast]}\n"
+                 "leaderboard: {group: [a, b]}\n",
+                 by_code);
+  const char *report = report_of_out();
+  assert_contains(report, "| b: 20 | cpu-fast |");
+  assert_contains(report, "| 30 | cpu-fast |");
+  assert_contains(report, "cpu-fast leads on 4 of the 4");
+}
+
+static void with_wrong_nodes(json_t *line) {
+  bool errs = text_is(line, "variant", "faiss") && integer_at(member(line, "params"), "rows") == 20;
+  json_object_set_new(line, "wrong_nodes", json_pack("{s:i,s:i}", "rows", 20, "wrong", errs));
+}
+
+static void a_score_of_zero_leads_or_ties(void **state) {
+  (void)state;
+  make_folder_of("out",
+                 PROBLEM "sweep: {rows: [20, 30]}\nvariants: [faiss, cpu-fast]\n"
+                         "leaderboard: {show: wrong_nodes}\n",
+                 with_wrong_nodes);
+  assert_contains(report_of_out(),
+                  "cpu-fast leads on 1 of the 2 workloads with a rival; there is a tie on 30.");
+}
+
 static void with_gaps(json_t *line) {
   if (text_is(line, "variant", "serial")) {
     set_seconds(line, 0.5);
@@ -143,7 +172,7 @@ static const char *floors_with(const char *keys, int cores) {
  * On 4 nodes they take 8000 operations, and on 100 nodes 200000. */
 static void the_floor_is_the_longer_of_a_product_and_a_read(void **state) {
   (void)state;
-  const char *report = floors_with("float16_flops: {G0: 1, G1: 4e6}\n", 2);
+  const char *report = floors_with("float16_flops: {G0: 1, G1: 4e6, G: 1}\n", 2);
   assert_contains(report, "| 2x2 | 20.0 ±0.3% | 40.0 ±0.3% | unavailable |");
   assert_contains(report, "| 10x10 | 50.0 ±0.3% | 200 ±0.3% | unavailable |");
   assert_contains(report, "as the experiment states");
@@ -158,11 +187,12 @@ static void the_floor_is_the_longer_of_a_product_and_a_read(void **state) {
 static void a_target_can_name_the_uploads_rate(void **state) {
   (void)state;
   make_folder_of("out",
-                 PROBLEM "variants: cuda-fast\n"
+                 PROBLEM "variants: [cuda-fast, cpu-fast]\ntables: {show: upload_rate}\n"
                          "claims: [{text: t, series: cuda-fast, of: upload_rate, at_least: 15e9},\n"
                          "  {text: u, series: cuda-fast, of: upload_rate, at_least: 25e9}]\n",
                  on_a_card);
   const char *report = report_of_out();
+  assert_lacks(report, "measured: cpu-fast");
   assert_contains(report, "| at least 15 GB/s | 20.0 | met |");
   assert_contains(report, "| at least 25 GB/s | 20.0 | missed |");
 }
@@ -185,6 +215,8 @@ static void a_run_measures_the_cpu_only_where_the_floor_is_named(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       scratch_test(codes_are_ranked_at_each_point_of_its_groups),
+      scratch_test(points_of_one_name_stay_apart),
+      scratch_test(a_score_of_zero_leads_or_ties),
       scratch_test(what_is_unknown_says_so_and_a_suspect_cannot_lead),
       scratch_test(wrong_names_are_refused),
       scratch_test(the_floor_is_the_longer_of_a_product_and_a_read),

@@ -1,4 +1,4 @@
-/* The SOM as fast as a CPU allows (docs/fast.md). This file holds the hooks and the team
+/* The SOM as fast as a CPU allows (docs/cpu-fast.md). This file holds the hooks and the team
  * of threads. */
 #include "impl/core/support.h"
 #include "impl/cpu_fast/online.h"
@@ -42,7 +42,9 @@ static bool choose_instructions(cpu_fast *self, som_error *error) {
 static void describe(const cpu_fast *self) {
   snprintf(self->facts->device, sizeof self->facts->device, "%d CPU thread%s (%s)",
            self->most_threads, self->most_threads > 1 ? "s" : "",
-           self->amx.desks ? "amx" : self->kernels->name);
+           self->amx.desks     ? "amx"
+           : self->amx.kernels ? "avx512, amx available"
+                               : self->kernels->name);
 }
 
 static bool create(void **engine, const som_problem *problem, som_facts *facts, som_error *error) {

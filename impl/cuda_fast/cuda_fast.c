@@ -1,4 +1,4 @@
-/* The batch SOM as fast as a GPU allows (docs/fast.md). This file holds the hooks, and
+/* The batch SOM as fast as a GPU allows (docs/cuda-fast.md). This file holds the hooks, and
  * chooses a method from the data's form and width. Online training has an engine of its own. */
 #include "impl/core/names.h"
 #include "impl/core/support.h"
