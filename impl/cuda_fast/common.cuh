@@ -181,26 +181,19 @@ __device__ inline void chain_squares(float &sum, float4 values) {
 }
 
 /* The distance that decides, for short rows. Each four columns go to the next of four sums, so that
- * four lanes can also share the work. */
+ * four lanes can also share the work. The sums take turns by rotating, which leaves their total as
+ * it is. */
 template <bool GAPS, typename Aligned>
 __device__ float short_distance(Aligned aligned, const float *row, const float *node, int dims,
                                 float scale) {
-  float sums[QUAD] = {};
-  auto add = [&](int first, int part) {
-    chain_squares(sums[part], without_gaps<GAPS>(load_difference(aligned, row, node,
-                                                                 first + 4 * part, dims, scale)));
-  };
-  int first = 0;
-#pragma unroll 1
-  for (; first + 4 * QUAD <= dims; first += 4 * QUAD)
-#pragma unroll
-    for (int part = 0; part < QUAD; part++)
-      add(first, part);
-#pragma unroll
-  for (int part = 0; part < QUAD; part++)
-    if (first + 4 * part < dims)
-      add(first, part);
-  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  float4 sums = make_float4(0, 0, 0, 0);
+#pragma unroll 2
+  for (int column = 0; column < dims; column += 4) {
+    chain_squares(sums.x,
+                  without_gaps<GAPS>(load_difference(aligned, row, node, column, dims, scale)));
+    sums = make_float4(sums.y, sums.z, sums.w, sums.x);
+  }
+  return (sums.x + sums.z) + (sums.y + sums.w);
 }
 
 __device__ inline float within_half(float value) {

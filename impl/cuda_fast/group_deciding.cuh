@@ -51,7 +51,8 @@ __device__ void measure(Aligned aligned, const fast_view &view, const contenders
           aligned, view, own, first, 4 * QUAD,
           [&](int node, int, float4 apart) { chain_squares(distances[node], apart); });
     for (float &distance : distances)
-      distance = quad_sum(distance);
+      for (int lanes = TEAM / 2; lanes > 0; lanes /= 2)
+        distance += __shfl_xor_sync(ALL_LANES, distance, lanes);
   } else if constexpr (TEAM == SMALL_TEAM) {
     static_assert(NODES == 1 && LOADS == WARP / TEAM);
     float4 sums[LOADS] = {};
