@@ -83,6 +83,11 @@ static const char *const shape_cases[] = {
     "name=uniform rows=300 dims=40 map=16x16 epochs=7", /* nothing to prune */
     "name=iris rows=30 dims=4 map=4x3 epochs=600",      /* more than one launch's epochs */
     "name=tweets rows=300 dims=700 map=14x11 epochs=4",
+    NULL,
+};
+
+/* These are large, and only a GPU changes its method at their sizes. */
+static const char *const gpu_shape_cases[] = {
     /* Groups on a GPU: more blocks of rows than a partition has room for, and two panels of
        anchors. */
     "rows=1100 dims=20 map=50x47 epochs=8",
@@ -99,6 +104,7 @@ static const char *const shape_cases[] = {
     "rows=260 dims=129 map=131x130 epochs=1",
     "rows=3100 dims=2051 map=2x1 epochs=1", /* enough bytes for an upload by several threads */
     "rows=20 dims=250 map=67x66 grid=hex epochs=1", /* a GPU smooths this in its longer runs */
+    "missing=ignore gaps=0.1 rows=40 dims=7 map=70x91 grid=hex epochs=2",
     NULL,
 };
 
@@ -129,7 +135,6 @@ static const char *const further_shape_cases[] = {
     "missing=ignore gaps=0.1 rows=150 dims=132 map=20x14",
     "missing=ignore gaps=0.99 rows=300 dims=161 map=5x5",
     "missing=ignore gaps=0.1 rows=40 dims=2052 map=4x3",
-    "missing=ignore gaps=0.1 rows=40 dims=7 map=70x91 grid=hex epochs=2",
     "missing=ignore rows=150 dims=132 map=5x5", /* allowed, but there are none */
     "missing=ignore file=offset-gaps.npy rows=150 dims=140 map=13x11",
     "missing=ignore file=scales-gaps.npy rows=150 dims=140 map=13x11",
@@ -247,7 +252,9 @@ void add_cases(text_list *cases, som_algorithm algorithm, further_cases further)
     add_listed(cases, start, shape_cases);
     add_listed(cases, start, further_shape_cases);
   }
-  if (further.shapes && online)
+  if (further.gpu_shapes)
+    add_listed(cases, start, gpu_shape_cases);
+  if (further.gpu_shapes && online)
     add_listed(cases, start, online_shape_cases);
   if (further.forms)
     add_listed(cases, start, form_cases);

@@ -11,9 +11,10 @@
 #define CASE_BASE "name=blobs rows=61 dims=3 map=7x4 epochs=3"
 
 typedef struct {
-  bool shapes;   /* for a program that may have a method for each shape of problem */
-  bool forms;    /* for a variant that has the option `form` */
-  bool extremes; /* values whose squares are beyond float32 */
+  bool shapes;     /* for a program that may have a method for each shape of problem */
+  bool forms;      /* for a variant that has the option `form` */
+  bool extremes;   /* values whose squares are beyond float32 */
+  bool gpu_shapes; /* larger ones, at which a GPU changes its method */
 } further_cases;
 
 void add_cases(text_list *cases, som_algorithm algorithm, further_cases further);

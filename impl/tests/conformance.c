@@ -137,6 +137,7 @@ static void run_algorithm(target *self, som_algorithm algorithm) {
   g_auto(text_list) cases = {0};
   add_cases(&cases, algorithm,
             (further_cases){.shapes = self->engine->adaptive,
+                            .gpu_shapes = self->engine->adaptive && self->engine->on_gpu,
                             .forms = self->engine->adaptive,
                             .extremes = self->engine->any_magnitude});
   each (words, cases)
