@@ -79,6 +79,11 @@ void read_qe_epochs(const reading_request *from, number_list *values) {
     list_add(values, (double)from->cell->common_qe.epochs);
 }
 
+static bool ran_on_all_rows(const cell_record *cell) {
+  int64_t rows = cell->extrapolated_from.rows;
+  return !rows || rows >= cell->data.rows;
+}
+
 /* A sparse value goes with its column. A run on fewer rows uploads only those, and a run on the
  * CPU uploads nothing. */
 void read_upload_rate(const reading_request *from, number_list *values) {
@@ -86,19 +91,17 @@ void read_upload_rate(const reading_request *from, number_list *values) {
   if (!*gpu || !g_str_has_prefix(from->cell->facts.device, gpu))
     return;
   const cell_data *data = &from->cell->data;
-  int64_t rows = from->cell->extrapolated_from.rows;
   double words = data->form == FORM_SPARSE ? 2 * (double)data->entries
                                            : (double)data->rows * (double)data->dims;
   number_list uploads = cell_phase(from->cell, "upload");
   each (seconds, uploads)
-    if (*seconds > 0 && (!rows || rows >= data->rows))
+    if (*seconds > 0 && ran_on_all_rows(from->cell))
       list_add(values, sizeof(float) * words / *seconds);
 }
 
 /* A run on fewer rows says nothing of the memory for all of them. */
 static void add_memory(const cell_record *cell, int64_t bytes, number_list *values) {
-  int64_t rows = cell->extrapolated_from.rows;
-  if (bytes > 0 && (!rows || rows >= cell->data.rows))
+  if (bytes > 0 && ran_on_all_rows(cell))
     list_add(values, (double)bytes);
 }
 

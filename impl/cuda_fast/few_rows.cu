@@ -19,18 +19,13 @@ constexpr int WORDS = PANEL / WARP, MOST_PANELS_FOR_A_WARP = 4;
 
 template <int TEAM> __device__ float team_least(float value) {
   __shared__ float of_warps[THREADS / WARP];
-  auto over_warp = [](float own) {
-    for (int lanes = WARP / 2; lanes > 0; lanes /= 2)
-      own = fminf(own, __shfl_xor_sync(ALL_LANES, own, lanes));
-    return own;
-  };
-  value = over_warp(value);
+  value = -warp_most(-value);
   if (TEAM == WARP)
     return value;
   if (lane_index() == 0)
     of_warps[threadIdx.x / WARP] = value;
   __syncthreads();
-  return over_warp(of_warps[lane_index() % (THREADS / WARP)]);
+  return -warp_most(-of_warps[lane_index() % (THREADS / WARP)]);
 }
 
 /* Puts the least that each score can be in place of the first stretch's product, and finds the most

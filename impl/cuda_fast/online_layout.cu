@@ -16,8 +16,7 @@ __global__ void survey_rows(online_view view) {
     largest = fmaxf(largest, fabsf(value));
     has_gaps |= isnan(value);
   }
-  for (int lanes = WARP / 2; lanes > 0; lanes /= 2)
-    largest = fmaxf(largest, __shfl_xor_sync(ALL_LANES, largest, lanes));
+  largest = warp_most(largest);
   if (lane_index() == 0)
     atomicMax(&view.survey->largest, __float_as_uint(largest));
   if (has_gaps)
