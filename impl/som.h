@@ -105,6 +105,15 @@ typedef struct {
   void *values;
 } som_sums;
 
+/* The same on a CUDA device. `own` is complete once the work now in `stream` is, and the caller only
+ * reads it, unless `total` is the same buffer. What fills `total` must end before the stream's next
+ * work starts, and so must whatever reads `own`. */
+typedef struct {
+  som_sums own;
+  void *total, *stream;
+  int device;
+} som_device_sums;
+
 /* What engines that each hold a shard must agree on: how many rows there are in all, and each
  * column's greatest value followed by each column's greatest negated value. */
 typedef struct {
@@ -155,10 +164,12 @@ struct som_variant {
   bool (*read_bmus)(void *engine, int32_t *bmus, int64_t count, som_error *error);
 
   /* Batch. `search` finds the BMUs alone; a run that searches does not accumulate. `export_sums` is
-   * optional, and after it `apply` uses the sums as the caller left them. */
+   * optional, and after it `apply` uses the sums as the caller left them. So is `lend_sums`, which
+   * does not wait, and after which `apply` uses `total`. */
   bool (*search)(void *engine, const som_step *step, som_error *error);
   bool (*accumulate)(void *engine, const som_step *step, som_error *error);
   bool (*export_sums)(void *engine, som_sums *sums, som_error *error);
+  bool (*lend_sums)(void *engine, som_device_sums *sums, som_error *error);
   bool (*apply)(void *engine, const som_step *step, som_error *error);
 
   /* Online. */

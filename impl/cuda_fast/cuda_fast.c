@@ -207,6 +207,22 @@ static bool accumulate(void *engine, const som_step *step, som_error *error) {
 }
 
 /* The engine's own sums carry over to the next epoch, so the totals get a buffer of their own. */
+static bool take_shared_sums(cuda_fast *self, som_error *error) {
+  return self->shared_sums || som_cuda_allocate(&self->cuda, &self->shared_sums,
+                                                sums_length(self) * (int64_t)sizeof(double), error);
+}
+
+static bool lend_sums(void *engine, som_device_sums *sums, som_error *error) {
+  cuda_fast *self = engine;
+  if (!som_cuda_select(&self->cuda, error) || !take_shared_sums(self, error))
+    return false;
+  *sums = (som_device_sums){{SOM_FLOAT64, sums_length(self), self->view.sums},
+                            self->shared_sums,
+                            self->cuda.stream,
+                            self->cuda.problem.device};
+  return true;
+}
+
 static bool export_sums(void *engine, som_sums *sums, som_error *error) {
   cuda_fast *self = engine;
   int64_t bytes = sums_length(self) * (int64_t)sizeof(double);
@@ -231,11 +247,10 @@ static bool apply(void *engine, const som_step *step, som_error *error) {
   if (!som_cuda_select(&self->cuda, error))
     return false;
   som_cuda_start(&self->cuda, step);
-  if (self->exported &&
-      !((self->shared_sums || som_cuda_allocate(&self->cuda, &self->shared_sums, bytes, error)) &&
-        fast_copy(self, self->shared_sums, self->host_sums, bytes, error)))
+  if (self->exported && !(take_shared_sums(self, error) &&
+                          fast_copy(self, self->shared_sums, self->host_sums, bytes, error)))
     return false;
-  fast_smooth(self, self->exported ? self->shared_sums : self->view.sums, step->neighbourhood);
+  fast_smooth(self, self->shared_sums ? self->shared_sums : self->view.sums, step->neighbourhood);
   fast_scale_nodes(self);
   som_cuda_mark(&self->cuda, step, SOM_PHASE_UPDATE);
   return som_cuda_finish(&self->cuda, step, error);
@@ -277,5 +292,6 @@ const som_variant som_cuda_fast = {.device_count = som_cuda_device_count,
                                    .search = search,
                                    .accumulate = accumulate,
                                    .export_sums = export_sums,
+                                   .lend_sums = lend_sums,
                                    .apply = apply,
                                    .step = fast_online_step};
