@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -39,7 +40,13 @@ static guard *start(const char *action, const char *operand, bool removes) {
 }
 
 /* A worker that is still dying may put another file there. */
-guard *guard_path(const char *path) {
+guard *guard_new_path(char *path) {
+  char *ending = path + strlen(path) - strlen("XXXXXX");
+  struct stat taken;
+  do
+    for (char *letter = ending; *letter; letter++)
+      *letter = (char)g_random_int_range('a', 'z' + 1);
+  while (lstat(path, &taken) == 0);
   return start("rm -rf -- \"$1\" || { sleep 1; rm -rf -- \"$1\"; }", path, true);
 }
 

@@ -7,8 +7,9 @@
 
 typedef struct guard guard;
 
-/* Removes a file, or a folder and all that it holds. */
-guard *guard_path(const char *path);
+/* Replaces the XXXXXX that ends `path`, so that nothing has that name yet. The guard removes the
+ * file or folder that the caller then makes there, which so is never without one. */
+guard *guard_new_path(char *path);
 /* Ends a process group. A launcher first gets a SIGTERM, and some seconds to remove its files. */
 guard *guard_process_group(GPid leader, bool is_launcher);
 /* Frees it, and it does nothing. */

@@ -32,14 +32,16 @@ void remove_abandoned_folders(const char *parent) {
 temporary_folder *temporary_folder_new(const char *parent, GError **error) {
   g_autofree char *folder = g_canonicalize_filename(parent, NULL);
   g_autofree char *path = g_build_filename(folder, PREFIX "XXXXXX", NULL);
-  if (!g_mkdtemp(path)) {
+  guard *remover = guard_new_path(path);
+  if (g_mkdir(path, 0700) != 0) {
     fail(error, "%s: cannot make a temporary folder there: %s", parent, g_strerror(errno));
+    guard_dismiss(remover);
     return NULL;
   }
   g_autofree char *fresh = g_build_filename(path, "fresh", NULL),
                   *locked = g_build_filename(path, LOCK, NULL);
   temporary_folder *self = g_new(temporary_folder, 1);
-  self->remover = guard_path(path);
+  self->remover = remover;
   self->lock = open(fresh, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
   if (flock(self->lock, LOCK_EX) == 0)
     g_rename(fresh, locked);

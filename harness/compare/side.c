@@ -31,13 +31,16 @@ static const char *temporary_copy(gate_side *self, const project *of, const revi
 /* Into a staging folder first, so that a folder with the commit's name is always whole. */
 static bool keep_copy(const project *of, const revision *commit, const char *tree, GError **error) {
   g_autofree char *staging = g_strconcat(tree, "-XXXXXX", NULL), *parent = g_path_get_dirname(tree);
-  if (!make_folder(parent, error) ||
-      !(g_mkdtemp(staging) || fail(error, "%s: %s", parent, g_strerror(errno))))
+  if (!make_folder(parent, error))
     return false;
-  bool ok = copy_commit(of->root, commit->hash, staging, error) &&
+  guard *remover = guard_new_path(staging);
+  bool made = g_mkdir(staging, 0700) == 0 || fail(error, "%s: %s", parent, g_strerror(errno));
+  bool ok = made && copy_commit(of->root, commit->hash, staging, error) &&
             (g_rename(staging, tree) == 0 || g_file_test(tree, G_FILE_TEST_IS_DIR) ||
              fail(error, "%s: %s", tree, g_strerror(errno)));
-  remove_folder(staging);
+  if (made)
+    remove_folder(staging);
+  guard_dismiss(remover);
   return ok;
 }
 

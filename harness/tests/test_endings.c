@@ -1,7 +1,9 @@
 /* Commands that are cut short, or are given awkward places. */
 #include "harness/tests/support.h"
 
+#include <poll.h>
 #include <signal.h>
+#include <sys/inotify.h>
 #include <sys/wait.h>
 
 static bool none_match(const char *pattern) {
@@ -39,6 +41,30 @@ static void ctrl_c_after_the_last_epoch_keeps_the_old_map(void **state) {
   assert_string_equal(read_file("m.wts"), "earlier");
   assert_string_equal(shell("ls m.*; ls tmp"), "m.wts");
   await(nothing_is_left);
+}
+
+/* Kills `train` the moment that it has made the `count`th file or folder in `folder`. */
+static void kill_at_creation(const char *folder, int count) {
+  int watch = inotify_init1(IN_CLOEXEC);
+  assert_true(inotify_add_watch(watch, folder, IN_CREATE) >= 0);
+  GPid pid = start_sombench("TMPDIR=tmp train iris --map 5x5 --epochs 1 --out m");
+  struct pollfd ready = {watch, POLLIN, 0};
+  char event[sizeof(struct inotify_event) + 32]; /* room for one, and never for two */
+  for (; count > 0; count--)
+    assert_true(poll(&ready, 1, 60000) == 1 && read(watch, event, sizeof event) > 0);
+  stop(pid, SIGKILL);
+  close(watch);
+}
+
+static void kill_9_as_a_file_appears_leaves_none(void **state) {
+  (void)state;
+  assert_true(make_folder("tmp", NULL));
+  kill_at_creation("tmp", 1);
+  await(nothing_is_left);
+  for (int count = 1; count <= 10; count++) {
+    kill_at_creation(".", count);
+    await(nothing_is_left);
+  }
 }
 
 static void kill_9_leaves_no_child_and_no_folder(void **state) {
@@ -142,6 +168,7 @@ static void an_empty_shard_says_so_and_is_no_failure(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {scratch_test(ctrl_c_after_the_last_epoch_keeps_the_old_map),
+                                     scratch_test(kill_9_as_a_file_appears_leaves_none),
                                      scratch_test(kill_9_leaves_no_child_and_no_folder),
                                      scratch_test(stopped_ranks_leave_no_shared_memory),
                                      scratch_test(the_next_run_removes_an_abandoned_folder),

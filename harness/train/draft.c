@@ -10,15 +10,19 @@ bool same_file(const char *one, const char *other) {
          a.st_ino == b.st_ino;
 }
 
-static bool create(draft *self, const char *path, GError **error) {
+bool draft_open(draft *self, const char *path, GError **error) {
   g_autofree char *name = g_strconcat(path, ".XXXXXX", NULL), *folder = g_path_get_dirname(path);
-  int file = g_mkstemp_full(name, O_WRONLY | O_CLOEXEC, 0666);
-  if (file < 0)
-    return fail(error, "cannot write in %s: %s", folder, g_strerror(errno));
+  guard *remover = guard_new_path(name);
+  int file = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (file < 0) {
+    fail(error, "cannot write in %s: %s", folder, g_strerror(errno));
+    guard_dismiss(remover);
+    return false;
+  }
   GStatBuf old;
   if (g_stat(path, &old) == 0)
     fchmod(file, old.st_mode & 0777);
-  *self = (draft){fdopen(file, "w"), g_strdup(path), g_steal_pointer(&name), NULL};
+  *self = (draft){fdopen(file, "w"), g_strdup(path), g_steal_pointer(&name), remover};
   return true;
 }
 
@@ -31,14 +35,7 @@ bool draft_is_possible(const char *path, const char *data, GError **error) {
   if (same_file(path, "/dev/stdout"))
     return fail(error, "standard output goes to %s too; send it elsewhere", path);
   g_auto(draft) trial = {0};
-  return create(&trial, path, error);
-}
-
-bool draft_open(draft *self, const char *path, GError **error) {
-  if (!create(self, path, error))
-    return false;
-  self->remover = guard_path(self->own_path);
-  return true;
+  return draft_open(&trial, path, error);
 }
 
 bool draft_close(draft *self, GError **error) {
