@@ -37,6 +37,15 @@ static inline int64_t som_data_entries(const som_data *data) {
                           : data->rows * data->dims;
 }
 
+/* The most values that one row stores. */
+static inline int64_t som_data_longest_row(const som_data *data) {
+  int64_t longest = data->row_starts ? 0 : data->dims;
+  for (int64_t row = 0; data->row_starts && row < data->rows; row++)
+    if (som_data_row(data, row).count > longest)
+      longest = som_data_row(data, row).count;
+  return longest;
+}
+
 static inline int64_t som_row_column(som_row row, int64_t entry) {
   return row.columns ? row.columns[entry] : entry;
 }

@@ -4,8 +4,13 @@
 #include "impl/core/support.h"
 #include "impl/cuda/census.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+
+enum { MEGABYTE = 1000000 };
+/* For the pages that allocations are rounded up to, and for kernels that are not yet loaded. */
+enum { RESERVED_BYTES = 384 << 20 };
 
 /* What to do, if `status` says that this card or its driver cannot run this build. Otherwise NULL.
  */
@@ -188,21 +193,46 @@ void som_cuda_close(som_cuda *cuda) {
   som_partition_close(cuda->partition);
 }
 
+static int64_t most_bytes(const som_cuda *cuda) {
+  int64_t megabytes = som_option_integer(&cuda->problem, "device_memory", 0);
+  return megabytes ? megabytes * MEGABYTE : INT64_MAX;
+}
+
+bool som_cuda_room(const som_cuda *cuda, int64_t *bytes, som_error *error) {
+  size_t free_bytes = 0, all_bytes = 0;
+  if (!som_cuda_check(cudaMemGetInfo(&free_bytes, &all_bytes), "measuring free memory", error))
+    return false;
+  *bytes = som_min(most_bytes(cuda), (int64_t)free_bytes - RESERVED_BYTES);
+  return true;
+}
+
+bool som_cuda_lacks_room(const som_cuda *cuda, const char *what, int64_t bytes, som_error *error) {
+  int64_t megabytes = som_divide_up(bytes, MEGABYTE);
+  if (bytes > most_bytes(cuda))
+    return som_unsupported(error,
+                           "%s needs at least %" PRId64 " MB of the GPU; raise `device_memory`",
+                           what, megabytes);
+  return som_unsupported(
+      error,
+      "%s needs at least %" PRId64 " MB, and the GPU has no room for that; see its "
+      "other users in nvidia-smi. Only cuda-fast streams rows, and any map must fit",
+      what, megabytes);
+}
+
 bool som_cuda_allocate(som_cuda *cuda, void *pointer, int64_t bytes, som_error *error) {
   void *memory = NULL;
   if (cuda->buffer_count == SOM_CUDA_MOST_BUFFERS)
     return som_fail(error, "CUDA: an engine may hold %d buffers", SOM_CUDA_MOST_BUFFERS);
-  cudaError_t status = cudaMalloc(&memory, (size_t)bytes);
+  int64_t total = bytes + (cuda->buffer_count ? cuda->facts->device_bytes : 0);
+  cudaError_t status =
+      total > most_bytes(cuda) ? cudaErrorMemoryAllocation : cudaMalloc(&memory, (size_t)bytes);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
-    return som_unsupported(error,
-                           "the GPU has no room for %.0f MiB more; the mpi variant spreads rows "
-                           "over several GPUs, but only in batch, without cosine or missing values",
-                           (double)bytes / (1 << 20));
+    return som_cuda_lacks_room(cuda, "this job", total, error);
   }
   if (!som_cuda_check(status, "allocating", error))
     return false;
-  cuda->facts->device_bytes = bytes + (cuda->buffer_count ? cuda->facts->device_bytes : 0);
+  cuda->facts->device_bytes = total;
   cuda->buffers[cuda->buffer_count++] = memory;
   memcpy(pointer, &memory, sizeof memory);
   return som_cuda_check(cudaMemsetAsync(memory, 0, (size_t)bytes, cuda->stream), "clearing", error);

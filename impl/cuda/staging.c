@@ -128,6 +128,11 @@ cudaError_t som_staging_copy(som_staging *staging, int cores, cudaStream_t strea
   return status;
 }
 
+void som_staging_expect(som_staging *staging, int64_t bytes) {
+  if (bytes >= LEAST_BYTES_TO_PIN)
+    ready_ring(staging, bytes);
+}
+
 void som_staging_release(som_staging *staging) {
   for (int slot = 0; slot < SOM_STAGING_SLOTS && staging->sent[slot]; slot++)
     cudaEventDestroy(staging->sent[slot]);

@@ -19,6 +19,8 @@ typedef struct {
  * returns. `cores` is as in som_problem. */
 cudaError_t som_staging_copy(som_staging *staging, int cores, cudaStream_t stream, void *to,
                              const void *from, int64_t bytes);
+/* So many bytes will come in copies that might each be too small to repay a ring. */
+void som_staging_expect(som_staging *staging, int64_t bytes);
 void som_staging_release(som_staging *staging);
 
 #endif

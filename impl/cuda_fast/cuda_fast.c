@@ -1,16 +1,13 @@
-/* The batch SOM as fast as a GPU allows (docs/cuda-fast.md). This file holds the hooks, and
- * chooses a method from the data's form and width. Online training has an engine of its own. */
+/* The batch SOM as fast as a GPU allows (docs/cuda-fast.md). This file holds the hooks.
+ * Online training has an engine of its own. */
 #include "impl/core/names.h"
 #include "impl/core/support.h"
 #include "impl/cuda_fast/engine.h"
 #include "impl/cuda_fast/online.h"
+#include "impl/cuda_fast/streaming.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static int64_t sums_length(const cuda_fast *self) {
-  return self->cuda.nodes * self->view.width;
-}
 
 static bool suits_card(const som_cuda *cuda, som_error *error) {
   if (cuda->architecture < FAST_OLDEST_ARCHITECTURE)
@@ -51,73 +48,16 @@ static void destroy(void *engine) {
   free(self);
 }
 
-static bool lay_out(cuda_fast *self, const fast_method *method, som_error *error) {
-  fast_memory memory = {&self->cuda, error, true};
-  self->method = method;
-  fast_view *view = &self->view;
-  int64_t dims = view->dims;
-  fast_take(&memory, &view->values, view->entries, sizeof(float));
-  if (method == &fast_sparse_method) {
-    fast_take(&memory, &view->row_starts, view->rows + 1, sizeof(int64_t));
-    fast_take(&memory, &view->entry_columns, view->entries, sizeof(int32_t));
-  }
-  fast_take(&memory, &view->codebook, view->nodes * dims, sizeof(float));
-  fast_take(&memory, &view->centre, dims, sizeof(float));
-  fast_take(&memory, &view->bmus, view->rows, sizeof(int32_t));
-  fast_take(&memory, &view->sums, sums_length(self), sizeof(double));
-  fast_take(&memory, &view->rounders, dims, sizeof(double));
-  fast_take(&memory, &view->columns, view->width, sizeof(som_fast_column));
-  fast_take(&memory, &self->extent_keys, 2 * dims, sizeof(unsigned));
-  fast_take(&memory, &self->totals, 3 * dims, sizeof(double));
-  fast_lay_out_empties(self, &memory);
-  fast_lay_out_smoothing(self, &memory);
-  self->method->lay_out(self, &memory);
-  self->cuda.codebook = view->codebook;
-  self->cuda.bmus = view->bmus;
-  return memory.ok;
-}
-
-/* The groups need the most memory, so where they do not fit, another method still may. */
-static bool lay_out_dense(cuda_fast *self, som_error *error) {
-  if (fast_takes_groups(self)) {
-    if (lay_out(self, &fast_group_method, error))
-      return true;
-    if (error->kind != SOM_UNSUPPORTED || self->grouping == FAST_GROUPS_ALWAYS)
-      return false;
-    som_cuda_release(self);
-  }
-  return lay_out(
-      self, self->view.dims <= FAST_SHORT_COLUMNS ? &fast_short_method : &fast_long_method, error);
-}
-
 static bool upload(void *engine, const som_data *data, som_error *error) {
   if (fast_is_online(engine))
     return fast_online_upload(engine, data, error);
   cuda_fast *self = engine;
-  const som_config *config = &self->cuda.problem.config;
-  bool sparse = data->row_starts != NULL;
-  int64_t first = sparse ? *data->row_starts : 0;
-  fast_view *view = &self->view;
-  *view = (fast_view){.grid = config->grid,
-                      .rows = (int32_t)data->rows,
-                      .dims = (int32_t)data->dims,
-                      .nodes = (int32_t)self->cuda.nodes,
-                      .cosine = config->metric == SOM_COSINE,
-                      .first_entry = first,
-                      .entries =
-                          sparse ? data->row_starts[data->rows] - first : data->rows * data->dims};
-  fast_expect_gaps(view, config->ignore_missing && !sparse); /* for room, until the rows are seen */
+  self->data = *data;
   self->searched = self->surveyed = self->exported = self->deferred = false;
   self->shared_sums = NULL;
-
-  int64_t bytes = view->entries * (int64_t)sizeof(float);
-  return som_cuda_select(&self->cuda, error) &&
-         (sparse ? lay_out(self, &fast_sparse_method, error) : lay_out_dense(self, error)) &&
-         fast_copy(self, view->values, data->values + first, bytes, error) &&
-         (!sparse ||
-          (fast_copy(self, (void *)view->entry_columns, data->columns + first, bytes, error) &&
-           fast_copy(self, (void *)view->row_starts, data->row_starts,
-                     (data->rows + 1) * (int64_t)sizeof(int64_t), error)));
+  bool ok = som_cuda_select(&self->cuda, error) && fast_upload_rows(self, error);
+  fast_note_streaming(self->cuda.facts, self->streams);
+  return ok;
 }
 
 /* A run that was cancelled leaves epochs in the queue. */
@@ -129,6 +69,7 @@ static void release(void *engine) {
   cuda_fast *self = engine;
   self->queue.count = 0;
   som_cuda_release(engine);
+  fast_close_stream(self);
 }
 
 /* Only a caller that shares the map between engines asks, and it needs each epoch's sums. */
@@ -151,6 +92,17 @@ static bool choose_scales(cuda_fast *self, som_fast_scales *scales, som_error *e
   return true;
 }
 
+/* Streamed rows are copied as each chunk comes. */
+static bool prepare_method(cuda_fast *self, som_error *error) {
+  if (!self->streams && self->view.rows == 0)
+    return true;
+  if (!self->method->prepare(self, error))
+    return false;
+  if (!self->streams && self->method->copy_rows)
+    self->method->copy_rows(self);
+  return true;
+}
+
 static bool prepare(void *engine, som_error *error) {
   if (fast_is_online(engine))
     return fast_online_prepare(engine, error);
@@ -169,9 +121,9 @@ static bool prepare(void *engine, som_error *error) {
   view->scale = scales.scale;
   free(scales.rounders);
   free(scales.columns);
-  self->resident = !self->surveyed && self->search == SOM_SEARCH_AUTO &&
+  self->resident = !self->surveyed && !self->streams && self->search == SOM_SEARCH_AUTO &&
                    config->kernel == SOM_GAUSSIAN && !config->cutoff && fast_fits_one_block(view);
-  return ok && (!self->method->prepare || view->rows == 0 || self->method->prepare(self, error));
+  return ok && prepare_method(self, error);
 }
 
 static bool flush(void *engine, som_error *error) {
@@ -189,6 +141,8 @@ static bool search(void *engine, const som_step *step, som_error *error) {
   cuda_fast *self = engine;
   if (!flush(self, error))
     return false;
+  if (self->streams)
+    return fast_stream_search(self, error);
   som_cuda_start(&self->cuda, step);
   if (self->view.rows > 0)
     self->method->accumulate(self, step);
@@ -202,21 +156,27 @@ static bool search(void *engine, const som_step *step, som_error *error) {
 /* Phases cannot be told apart inside one launch, so a run that takes them uses the kernels. */
 static bool accumulate(void *engine, const som_step *step, som_error *error) {
   cuda_fast *self = engine;
+  if (self->streams)
+    return som_cuda_select(&self->cuda, error) && fast_stream_accumulate(self, step, error);
   self->deferred = self->resident && !step->phases;
   return self->deferred || search(self, step, error);
 }
 
-/* The engine's own sums carry over to the next epoch, so the totals get a buffer of their own. */
+/* Unless it streams, the engine's own sums carry over to the next epoch, so the totals get a buffer
+ * of their own. */
 static bool take_shared_sums(cuda_fast *self, som_error *error) {
-  return self->shared_sums || som_cuda_allocate(&self->cuda, &self->shared_sums,
-                                                sums_length(self) * (int64_t)sizeof(double), error);
+  if (self->streams)
+    self->shared_sums = self->view.sums;
+  return self->shared_sums ||
+         som_cuda_allocate(&self->cuda, &self->shared_sums,
+                           fast_sums_length(self) * (int64_t)sizeof(double), error);
 }
 
 static bool lend_sums(void *engine, som_device_sums *sums, som_error *error) {
   cuda_fast *self = engine;
   if (!som_cuda_select(&self->cuda, error) || !take_shared_sums(self, error))
     return false;
-  *sums = (som_device_sums){{SOM_FLOAT64, sums_length(self), self->view.sums},
+  *sums = (som_device_sums){{SOM_FLOAT64, fast_sums_length(self), self->view.sums},
                             self->shared_sums,
                             self->cuda.stream,
                             self->cuda.problem.device};
@@ -225,7 +185,7 @@ static bool lend_sums(void *engine, som_device_sums *sums, som_error *error) {
 
 static bool export_sums(void *engine, som_sums *sums, som_error *error) {
   cuda_fast *self = engine;
-  int64_t bytes = sums_length(self) * (int64_t)sizeof(double);
+  int64_t bytes = fast_sums_length(self) * (int64_t)sizeof(double);
   self->exported = true;
   bool ok =
       som_cuda_select(&self->cuda, error) &&
@@ -233,7 +193,7 @@ static bool export_sums(void *engine, som_sums *sums, som_error *error) {
        som_cuda_check(cudaHostAlloc((void **)&self->host_sums, (size_t)bytes, cudaHostAllocDefault),
                       "allocating pinned memory", error)) &&
       fast_copy(self, self->host_sums, self->view.sums, bytes, error) && som_cuda_wait(self, error);
-  *sums = (som_sums){SOM_FLOAT64, sums_length(self), self->host_sums};
+  *sums = (som_sums){SOM_FLOAT64, fast_sums_length(self), self->host_sums};
   return ok;
 }
 
@@ -243,7 +203,7 @@ static bool apply(void *engine, const som_step *step, som_error *error) {
     self->queue.falloffs[self->queue.count++] = (float)step->neighbourhood.falloff;
     return self->queue.count < FAST_MOST_QUEUED || flush(self, error);
   }
-  int64_t bytes = sums_length(self) * (int64_t)sizeof(double);
+  int64_t bytes = fast_sums_length(self) * (int64_t)sizeof(double);
   if (!som_cuda_select(&self->cuda, error))
     return false;
   som_cuda_start(&self->cuda, step);
@@ -273,7 +233,11 @@ static bool read_codebook(void *engine, float *codebook, som_error *error) {
 }
 
 static bool read_bmus(void *engine, int32_t *bmus, int64_t count, som_error *error) {
-  return flush(engine, error) && (fast_is_online(engine) || fast_list_bmus(engine, error)) &&
+  if (!flush(engine, error))
+    return false;
+  if (!fast_is_online(engine) && ((const cuda_fast *)engine)->streams)
+    return fast_stream_read_bmus(engine, bmus, error);
+  return (fast_is_online(engine) || fast_list_bmus(engine, error)) &&
          som_cuda_read_bmus(engine, bmus, count, error);
 }
 

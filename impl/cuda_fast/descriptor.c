@@ -1,6 +1,7 @@
 #include "impl/cuda/options.h"
 #include "impl/cuda_fast/grouping.h"
 #include "impl/cuda_fast/online_plan.h"
+#include "impl/cuda_fast/streaming.h"
 #include "impl/fast/options.h"
 
 static const som_option_spec options[] = {
@@ -15,6 +16,13 @@ static const som_option_spec options[] = {
      .help = "Forces one way of online training in `cuda-fast`, if the card has it; by default it "
              "goes by the shape.",
      .choices = ONLINE_KERNEL_NAMES},
+    {"device_memory", SOM_OPTION_INTEGER,
+     .help = "The most megabytes that `cuda-fast` allocates on a device; by default, what is free. "
+             "Rows that do not fit are streamed.",
+     .least = 1, .most = INT32_MAX},
+    {"stream", SOM_OPTION_CHOICE,
+     .help = "With `always`, `cuda-fast` streams the rows even where they fit the card.",
+     .choices = FAST_STREAMING_NAMES},
     SOM_PARTITION_OPTION,
     {0}};
 
@@ -38,6 +46,9 @@ const som_descriptor som_cuda_fast_descriptor = {
                    "algorithm=batch groups=never search=pruned overlap=false|"
                    "algorithm=batch groups=always|"
                    "algorithm=batch groups=always search=pruned overlap=false|"
+                   "algorithm=batch groups=never search=pruned stream=always|"
+                   "algorithm=batch groups=always stream=always|"
+                   "stream=always partition=2|"
                    "algorithm=online online_kernel=block|"
                    "algorithm=online online_kernel=cluster|"
                    "algorithm=online online_kernel=grid|"
@@ -47,5 +58,5 @@ const som_descriptor som_cuda_fast_descriptor = {
                    "algorithm=online online_kernel=grid partition=2",
     .tested_under = "mpi ranks=1 gpus_per_rank=3|mpi ranks=2|"
                     "mpi ranks=1 gpus_per_rank=2 partition=16 share=false|mapreduce ranks=1",
-    .same_bytes_as = "search=full overlap=true groups=never online_kernel=auto",
+    .same_bytes_as = "search=full overlap=true groups=never online_kernel=auto stream=auto",
 };

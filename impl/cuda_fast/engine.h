@@ -10,6 +10,7 @@ extern "C" {
 #endif
 
 #include "impl/cuda/device.h"
+#include "impl/cuda_fast/chunks.h"
 #include "impl/cuda_fast/grouping.h"
 #include "impl/fast/columns.h"
 #include "impl/fast/smoothing.h"
@@ -23,7 +24,8 @@ typedef struct {
   int32_t rows, dims, nodes;
   int32_t width; /* of a node's sums: dims of them, then one count, or with gaps one for each */
   bool cosine, has_gaps;
-  bool skips_gaps; /* in the search. By cosine, a gap is a zero there */
+  bool skips_gaps;   /* in the search. By cosine, a gap is a zero there */
+  bool adds_to_sums; /* which then hold those of earlier chunks */
   float scale;
   float *values;
   const int32_t *places;     /* of fast_empties, or NULL if no row is empty */
@@ -142,11 +144,23 @@ typedef struct {
   float falloffs[FAST_MOST_QUEUED];
 } fast_queue;
 
+/* The rows, where they do not fit the card. Chunks are packed in `landing` and in `kept`. */
+typedef struct {
+  fast_chunk *chunks;
+  int64_t count, in_landing; /* the chunk that was sent last */
+  char *landing, *kept;
+  cudaStream_t copies;
+  cudaEvent_t landed, emptied; /* the landing's last chunk has arrived, and has been read */
+  float *searched_codebook;    /* of the last search, as no room is kept for its BMUs */
+} fast_stream;
+
 /* A series of allocations, which stops at the first that fails. */
 typedef struct {
   som_cuda *cuda;
   som_error *error;
   bool ok;
+  bool only_counts; /* the bytes, and gives pointers to nothing */
+  int64_t bytes;
 } fast_memory;
 
 typedef struct cuda_fast cuda_fast;
@@ -155,6 +169,7 @@ typedef struct cuda_fast cuda_fast;
 typedef struct {
   void (*lay_out)(cuda_fast *self, fast_memory *memory);
   bool (*prepare)(cuda_fast *self, som_error *error);
+  void (*copy_rows)(cuda_fast *self); /* optional: follows `prepare`, and each new chunk */
   void (*accumulate)(cuda_fast *self, const som_step *step);
 } fast_method;
 
@@ -165,6 +180,9 @@ struct cuda_fast {
   bool overlaps; /* a kernel may start while the one before it ends */
   int shared_bytes;
 
+  som_data data;
+  bool streams; /* the view is then of one chunk */
+  fast_stream stream;
   const fast_method *method;
   fast_view view;
   fast_empties empties;
@@ -186,6 +204,24 @@ struct cuda_fast {
   double *host_sums;
 };
 
+static inline int64_t fast_sums_length(const cuda_fast *self) {
+  return self->cuda.nodes * self->view.width;
+}
+
+/* Lays the engine out for `data`, and copies as much of that as fits. */
+bool fast_upload_rows(cuda_fast *self, som_error *error);
+
+/* fast_close_stream also follows a failure, and takes an engine that does not stream. */
+bool fast_open_stream(cuda_fast *self, fast_chunk_plan plan, som_error *error);
+void fast_close_stream(cuda_fast *self);
+/* Makes the view that of a chunk, with its rows as they were given. */
+bool fast_enter_chunk(cuda_fast *self, int64_t index, som_error *error);
+/* The hooks of an engine that streams. Its search only notes the codebook, and reading the BMUs
+ * finds them, which spoils the sums. */
+bool fast_stream_search(cuda_fast *self, som_error *error);
+bool fast_stream_accumulate(cuda_fast *self, const som_step *step, som_error *error);
+bool fast_stream_read_bmus(cuda_fast *self, int32_t *bmus, som_error *error);
+
 extern const fast_method fast_short_method, fast_long_method, fast_sparse_method;
 extern const fast_method fast_group_method;
 /* Whether the card can run that method on these dense rows, and the options or their shape ask. */
@@ -200,8 +236,10 @@ const void *fast_probe_kernel(void);
 /* Whether this build's kernels can wait for each other on the card. */
 bool fast_can_overlap(void);
 void fast_lay_out_empties(cuda_fast *self, fast_memory *memory);
-/* Scales the rows for cosine, finds out whether they have gaps, and takes out the empty ones. */
-bool fast_ready_rows(cuda_fast *self, som_error *error);
+/* Scales the view's rows for cosine, finds out whether they have gaps, and takes out the empty
+ * ones. The second does the same without a wait, for rows that were tallied before. */
+bool fast_ready_rows(cuda_fast *self, fast_tally *found, som_error *error);
+void fast_ready_rows_again(cuda_fast *self, int32_t empty_rows);
 /* Makes `cuda.bmus` those of the rows as they were given. */
 bool fast_list_bmus(cuda_fast *self, som_error *error);
 /* Does nothing unless the metric is cosine. */

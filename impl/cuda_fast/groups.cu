@@ -53,7 +53,8 @@ void lay_out(cuda_fast *self, fast_memory *memory) {
   groups.steps = steps_for(view);
   groups.panel_nodes = view.nodes <= NARROW_PANEL ? NARROW_PANEL : WIDE_PANEL;
   groups.panels = (int32_t)parts(view.nodes, groups.panel_nodes);
-  groups.prunes = groups.panel_nodes == WIDE_PANEL && self->search != SOM_SEARCH_FULL &&
+  groups.prunes = groups.panel_nodes == WIDE_PANEL && !self->streams &&
+                  self->search != SOM_SEARCH_FULL &&
                   (self->search == SOM_SEARCH_PRUNED || groups.panels >= LEAST_PANELS_TO_PRUNE);
   share_out(self, groups);
   int64_t row_blocks = parts(view.rows, BLOCK_ROWS), positions = row_blocks * BLOCK_ROWS;
@@ -126,9 +127,12 @@ bool prepare(cuda_fast *self, som_error *error) {
   groups.depth = (int32_t)parts(groups.steps, parts(groups.steps, MOST_DEPTH));
   int room = self->shared_bytes / resident_blocks(groups.panel_nodes) - (2 << 10);
   groups.stages = std::min(room / stage_bytes(groups), MOST_STAGES);
-  fast_copy_group_rows(self, false);
   return place_nodes(self, error) && fast_prepare_group_screen(self, error) &&
          (!groups.prunes || fast_prepare_group_balls(self, error));
+}
+
+void copy_rows(cuda_fast *self) {
+  fast_copy_group_rows(self, false);
 }
 
 /* Sorting costs about two panels. On a smaller map it waits until the order has gone stale, which
@@ -161,7 +165,7 @@ void accumulate(cuda_fast *self, const som_step *step) {
     fast_sum_changes(self, groups.last_bmus);
   else
     fast_sum_sorted(self, &groups.sorting);
-  groups.searches++;
+  groups.searches += !self->streams;
 }
 
 /* Short rows keep the tiles while a search is so small that further launches would outweigh the
@@ -189,4 +193,4 @@ bool fast_takes_groups(const cuda_fast *self) {
          (self->grouping == FAST_GROUPS_ALWAYS || suits_shape(self)) && fast_has_group_screen();
 }
 
-const fast_method fast_group_method = {lay_out, prepare, accumulate};
+const fast_method fast_group_method = {lay_out, prepare, copy_rows, accumulate};

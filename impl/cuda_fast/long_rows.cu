@@ -177,8 +177,11 @@ template <bool GAPS> void copy(cuda_fast *self, bool nodes) {
 
 bool prepare(cuda_fast *self, som_error *error) {
   self->halves.steps = steps_for(self->view);
-  (self->view.skips_gaps ? copy<true> : copy<false>)(self, false);
   return fast_prepare_screen(self, error);
+}
+
+void copy_rows(cuda_fast *self) {
+  (self->view.skips_gaps ? copy<true> : copy<false>)(self, false);
 }
 
 template <bool GAPS> void search(cuda_fast *self, const som_step *step) {
@@ -211,4 +214,4 @@ void accumulate(cuda_fast *self, const som_step *step) {
 
 } // namespace
 
-const fast_method fast_long_method = {lay_out, prepare, accumulate};
+const fast_method fast_long_method = {lay_out, prepare, copy_rows, accumulate};

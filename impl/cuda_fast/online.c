@@ -5,7 +5,8 @@
 #include "impl/core/metric.h"
 #include "impl/core/names.h"
 #include "impl/core/support.h"
-#include "impl/cuda_fast/online_view.h"
+#include "impl/cuda_fast/online_rows.h"
+#include "impl/cuda_fast/streaming.h"
 #include "impl/fast/columns.h"
 
 #include <stdlib.h>
@@ -25,6 +26,7 @@ typedef struct {
   som_cuda cuda;
   online_needs needs;
   online_view view;
+  online_rows rows;
   online_stimulus *queues; /* two, in pinned memory */
   cudaEvent_t copied[2];
   int filling, queued, room, most_room; /* which queue; and the rest in steps */
@@ -100,19 +102,6 @@ static bool copy(online_engine *self, const void *to, const void *from, int64_t 
                         error);
 }
 
-static bool upload_rows(online_engine *self, const som_data *data, som_error *error) {
-  online_view *view = &self->view;
-  int64_t first = view->first_entry, entries = view->entries, starts = data->rows + 1;
-  return take(self, &view->values, entries, sizeof(float), error) &&
-         copy(self, view->values, data->values + first, entries, sizeof(float), error) &&
-         (!data->row_starts ||
-          (take(self, &view->entry_columns, entries, sizeof(int32_t), error) &&
-           copy(self, view->entry_columns, data->columns + first, entries, sizeof(int32_t),
-                error) &&
-           take(self, &view->row_starts, starts, sizeof(int64_t), error) &&
-           copy(self, view->row_starts, data->row_starts, starts, sizeof(int64_t), error)));
-}
-
 /* The sizes do not depend on whether the kernel is the general one, which is not yet known. */
 static bool lay_out(online_engine *self, som_error *error) {
   online_view *view = &self->view;
@@ -151,19 +140,17 @@ static online_grid grid_for_kernel(som_grid grid) {
 bool fast_online_upload(void *engine, const som_data *data, som_error *error) {
   online_engine *self = engine;
   const som_config *config = &self->cuda.problem.config;
-  int64_t first = data->row_starts ? *data->row_starts : 0;
   self->view = (online_view){.grid = grid_for_kernel(config->grid),
                              .dims = (int32_t)data->dims,
                              .nodes = (int32_t)self->cuda.nodes,
                              .stimuli = (int32_t)config->stimuli,
                              .magnitudes = som_metric_adds_magnitudes(config->metric),
                              .cosine = config->metric == SOM_COSINE,
-                             .scale = 1,
-                             .first_entry = first,
-                             .entries = data->row_starts ? data->row_starts[data->rows] - first
-                                                         : data->rows * data->dims};
-  bool ok =
-      som_cuda_select(&self->cuda, error) && lay_out(self, error) && upload_rows(self, data, error);
+                             .scale = 1};
+  bool ok = som_cuda_select(&self->cuda, error) && lay_out(self, error) &&
+            online_upload_rows(&self->rows, &self->cuda, &self->view, data,
+                               self->most_room * config->stimuli, error);
+  fast_note_streaming(self->cuda.facts, self->rows.streams);
   self->cuda.codebook = self->view.codebook;
   self->cuda.bmus = self->view.bmus;
   return ok;
@@ -175,17 +162,15 @@ void fast_online_release(void *engine) {
   self->queued = 0;
   self->moved = false;
   som_cuda_release(engine);
+  online_release_rows(&self->rows);
 }
 
 /* By cosine the rows have unit length, and the kernel is the general one in any case. */
 static bool survey(online_engine *self, som_error *error) {
   online_view *view = &self->view;
   online_survey found = {0};
-  if (!view->cosine) {
-    online_survey_rows(view, self->cuda.multiprocessors, self->cuda.stream);
-    if (!copy(self, &found, view->survey, 1, sizeof found, error) || !som_cuda_wait(self, error))
-      return false;
-  }
+  if (!view->cosine && !online_survey_all_rows(&self->rows, &self->cuda, view, &found, error))
+    return false;
   float largest = 0;
   int exponent = 0;
   memcpy(&largest, &found.largest, sizeof largest);
@@ -222,7 +207,8 @@ static online_stimulus *open_queue(const online_engine *self) {
 /* Sends the queue to the card, and waits until the other one may be written. */
 static bool send_queue(online_engine *self, som_error *error) {
   const online_view *view = &self->view;
-  if (!copy(self, view->queue, open_queue(self), (int64_t)self->queued * view->stimuli,
+  if (!online_send_rows(&self->rows, &self->cuda, view, error) ||
+      !copy(self, view->queue, open_queue(self), (int64_t)self->queued * view->stimuli,
             sizeof *view->queue, error) ||
       !som_cuda_check(cudaEventRecord(self->copied[self->filling], self->cuda.stream),
                       "recording an event", error))
@@ -266,8 +252,10 @@ bool fast_online_step(void *engine, const som_step *step, som_error *error) {
                       step->neighbourhood.reach};
   online_stimulus *next = open_queue(self) + (ptrdiff_t)self->queued++ * self->view.stimuli;
   for (int stimulus = 0; stimulus < self->view.stimuli; stimulus++)
-    next[stimulus] = stimulus < step->count ? (online_stimulus){pull, step->rows[stimulus]}
-                                            : (online_stimulus){.pull.reach = -1};
+    next[stimulus] =
+        stimulus < step->count
+            ? (online_stimulus){pull, online_queue_row(&self->rows, step->rows[stimulus])}
+            : (online_stimulus){.pull.reach = -1};
   if (step->phases)
     return run_in_phases(self, step, error);
   return self->queued < self->room || run_queue(self, error);

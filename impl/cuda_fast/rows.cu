@@ -65,8 +65,20 @@ __global__ void list_bmus(fast_view view, fast_empties empties) {
   empties.list[thread_index()] = place < 0 ? 0 : view.bmus[place];
 }
 
+void inspect_rows(cuda_fast *self) {
+  const fast_view &view = self->view;
+  cudaMemsetAsync(self->empties.tally, 0, sizeof(fast_tally), self->cuda.stream);
+  /* A sparse row gets a warp, however many columns there are. */
+  with_team(view.row_starts ? FAST_SHORT_COLUMNS + 1 : view.dims, [&](auto team) {
+    launch(self, inspect<team()>, {blocks_for((int64_t)view.rows * team()), THREADS}, view,
+           self->empties);
+  });
+}
+
 void take_out_empty_rows(cuda_fast *self, int count) {
   fast_view &view = self->view;
+  if (count == 0)
+    return;
   view.places = self->empties.places;
   if (view.row_starts)
     return;
@@ -87,26 +99,26 @@ void fast_lay_out_empties(cuda_fast *self, fast_memory *memory) {
   take(memory, empties.tally, 1);
 }
 
-bool fast_ready_rows(cuda_fast *self, som_error *error) {
-  fast_view &view = self->view;
+bool fast_ready_rows(cuda_fast *self, fast_tally *found, som_error *error) {
+  *found = {};
   if (!self->empties.places)
     return true;
-  /* A sparse row gets a warp, however many columns there are. */
-  with_team(view.row_starts ? FAST_SHORT_COLUMNS + 1 : view.dims, [&](auto team) {
-    launch(self, inspect<team()>, {blocks_for((int64_t)view.rows * team()), THREADS}, view,
-           self->empties);
-  });
-  fast_tally found = {};
-  if (!fast_copy(self, &found, self->empties.tally, sizeof found, error) ||
+  inspect_rows(self);
+  if (!fast_copy(self, found, self->empties.tally, sizeof *found, error) ||
       !som_cuda_wait(self, error))
     return false;
-  if (found.has_gaps && view.row_starts)
+  if (found->has_gaps && self->view.row_starts)
     return som_unsupported(error, "cuda-fast takes missing values only in dense data; give it the "
                                   "option `form: dense`");
-  fast_expect_gaps(&view, view.has_gaps && found.has_gaps);
-  if (found.empty_rows > 0)
-    take_out_empty_rows(self, found.empty_rows);
+  take_out_empty_rows(self, found->empty_rows);
   return true;
+}
+
+void fast_ready_rows_again(cuda_fast *self, int32_t empty_rows) {
+  if (!self->empties.places)
+    return;
+  inspect_rows(self);
+  take_out_empty_rows(self, empty_rows);
 }
 
 bool fast_list_bmus(cuda_fast *self, som_error *error) {

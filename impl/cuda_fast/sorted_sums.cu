@@ -29,7 +29,7 @@ __global__ void place_and_clear(fast_view view, fast_sorting sorting) {
     int4 found = sorting.found[index];
     sorting.placed[sorting.starts[found.y] + found.z] = make_int2(found.x, found.y);
   }
-  if (index < (int64_t)view.nodes * view.width)
+  if (!view.adds_to_sums && index < (int64_t)view.nodes * view.width)
     view.sums[index] = 0;
   if (index == 0)
     *sorting.cursor = 0;
@@ -85,8 +85,9 @@ void fast_sum_sorted(cuda_fast *self, const fast_sorting *sorting) {
   int64_t width = view.width;
   launch(self, find_starts, {(unsigned)parts(view.nodes, SCAN_THREADS), SCAN_THREADS}, *sorting,
          view.nodes);
-  launch(self, place_and_clear,
-         {blocks_for(std::max((int64_t)view.rows, view.nodes * width)), THREADS}, view, *sorting);
+  int64_t cleared = view.adds_to_sums ? 0 : view.nodes * width;
+  launch(self, place_and_clear, {blocks_for(std::max((int64_t)view.rows, cleared)), THREADS}, view,
+         *sorting);
   int run = TOGETHER * (int)std::min(parts(view.rows * width, (int64_t)TOGETHER * THREADS_TO_FILL),
                                      (int64_t)MOST_BATCHES);
   launch(self, add_runs, {blocks_for(parts(view.rows, run) * width), THREADS}, view, *sorting, run);

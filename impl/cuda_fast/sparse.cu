@@ -149,4 +149,4 @@ void accumulate(cuda_fast *self, const som_step *step) {
 
 } // namespace
 
-const fast_method fast_sparse_method = {lay_out, prepare, accumulate};
+const fast_method fast_sparse_method = {lay_out, prepare, nullptr, accumulate};

@@ -81,6 +81,19 @@ __global__ void finish_survey(fast_view view, unsigned *keys, const double *tota
                                          : 0;
 }
 
+/* Adds the view's rows to the keys and the totals. */
+void survey_view(cuda_fast *self) {
+  const fast_view &view = self->view;
+  if (view.row_starts)
+    return launch(self, survey_sparse, {blocks_for(view.entries + 1), THREADS}, view,
+                  self->extent_keys);
+  int across = (int)parts(view.dims, THREADS), width = (int)parts(view.dims, across);
+  int64_t down = std::min(parts(std::max(view.rows, 1), THREADS / width * LEAST_ROWS_A_THREAD),
+                          parts(self->cuda.multiprocessors * BLOCKS_A_MULTIPROCESSOR, across));
+  launch(self, survey_dense, {dim3(across, down), THREADS}, view, width, self->extent_keys,
+         self->totals);
+}
+
 } // namespace
 
 const void *fast_probe_kernel(void) {
@@ -94,22 +107,23 @@ bool fast_can_overlap(void) {
 }
 
 bool fast_survey(cuda_fast *self, som_error *error) {
-  const fast_view &view = self->view;
-  if (!fast_ready_rows(self, error))
-    return false;
-  if (view.row_starts) {
-    launch(self, survey_sparse, {blocks_for(view.entries + 1), THREADS}, view, self->extent_keys);
-  } else {
-    int across = (int)parts(view.dims, THREADS), width = (int)parts(view.dims, across);
-    int64_t down = std::min(parts(std::max(view.rows, 1), THREADS / width * LEAST_ROWS_A_THREAD),
-                            parts(self->cuda.multiprocessors * BLOCKS_A_MULTIPROCESSOR, across));
-    launch(self, survey_dense, {dim3(across, down), THREADS}, view, width, self->extent_keys,
-           self->totals);
+  fast_view &view = self->view;
+  bool has_gaps = false;
+  for (int64_t index = 0; index < (self->streams ? self->stream.count : 1); index++) {
+    fast_tally found = {};
+    if ((self->streams && !fast_enter_chunk(self, index, error)) ||
+        !fast_ready_rows(self, &found, error))
+      return false;
+    has_gaps |= found.has_gaps != 0;
+    if (self->streams)
+      self->stream.chunks[index].empty_rows = found.empty_rows;
+    survey_view(self);
   }
+  fast_expect_gaps(&view, view.has_gaps && has_gaps);
   int64_t extents = 2 * (int64_t)view.dims;
   launch(self, finish_survey, {blocks_for(extents), THREADS}, view, self->extent_keys,
          self->totals);
-  self->survey.rows = self->empties.given_rows;
+  self->survey.rows = self->data.rows;
   return fast_copy(self, self->survey.extents, self->extent_keys, extents * (int64_t)sizeof(float),
                    error) &&
          som_cuda_wait(self, error);

@@ -1,0 +1,107 @@
+/* Chooses a method from the data's form and shape, and takes the card's memory for it. */
+#include "impl/core/data.h"
+#include "impl/core/support.h"
+#include "impl/cuda_fast/engine.h"
+#include "impl/cuda_fast/streaming.h"
+
+static const fast_method *choose_method(const cuda_fast *self, bool allows_groups) {
+  if (self->data.row_starts)
+    return &fast_sparse_method;
+  if (allows_groups && fast_takes_groups(self))
+    return &fast_group_method;
+  return self->view.dims <= FAST_SHORT_COLUMNS ? &fast_short_method : &fast_long_method;
+}
+
+static void lay_out(cuda_fast *self, fast_chunk_size size, bool allows_groups,
+                    fast_memory *memory) {
+  const som_config *config = &self->cuda.problem.config;
+  bool sparse = self->data.row_starts != NULL;
+  int64_t dims = self->data.dims;
+  fast_view *view = &self->view;
+  *view = (fast_view){.grid = config->grid,
+                      .rows = (int32_t)size.rows,
+                      .dims = (int32_t)dims,
+                      .nodes = (int32_t)self->cuda.nodes,
+                      .cosine = config->metric == SOM_COSINE,
+                      .adds_to_sums = self->streams,
+                      .first_entry = sparse ? *self->data.row_starts : 0,
+                      .entries = size.entries};
+  fast_expect_gaps(view, config->ignore_missing && !sparse); /* for room, until the rows are seen */
+  self->method = choose_method(self, allows_groups);
+  fast_take(memory, &view->values, view->entries, sizeof(float));
+  if (sparse) {
+    fast_take(memory, &view->row_starts, size.rows + 1, sizeof(int64_t));
+    fast_take(memory, &view->entry_columns, view->entries, sizeof(int32_t));
+  }
+  fast_take(memory, &view->codebook, view->nodes * dims, sizeof(float));
+  if (self->streams)
+    fast_take(memory, &self->stream.searched_codebook, view->nodes * dims, sizeof(float));
+  fast_take(memory, &view->centre, dims, sizeof(float));
+  fast_take(memory, &view->bmus, view->rows, sizeof(int32_t));
+  fast_take(memory, &view->sums, fast_sums_length(self), sizeof(double));
+  fast_take(memory, &view->rounders, dims, sizeof(double));
+  fast_take(memory, &view->columns, view->width, sizeof(som_fast_column));
+  fast_take(memory, &self->extent_keys, 2 * dims, sizeof(unsigned));
+  fast_take(memory, &self->totals, 3 * dims, sizeof(double));
+  fast_lay_out_empties(self, memory);
+  fast_lay_out_smoothing(self, memory);
+  self->method->lay_out(self, memory);
+  self->cuda.codebook = view->codebook;
+  self->cuda.bmus = view->bmus;
+}
+
+static bool take_memory(cuda_fast *self, fast_chunk_size size, bool allows_groups,
+                        som_error *error) {
+  fast_memory memory = {&self->cuda, error, .ok = true};
+  lay_out(self, size, allows_groups, &memory);
+  if (!memory.ok)
+    som_cuda_release(self);
+  return memory.ok;
+}
+
+/* The groups need the most memory, so where they do not fit, another method still may. */
+static bool take_memory_for_all_rows(cuda_fast *self, som_error *error) {
+  fast_chunk_size all = {self->data.rows, som_data_entries(&self->data)};
+  return take_memory(self, all, true, error) ||
+         (error->kind == SOM_UNSUPPORTED && self->method == &fast_group_method &&
+          self->grouping != FAST_GROUPS_ALWAYS && take_memory(self, all, false, error));
+}
+
+static bool copy_all_rows(cuda_fast *self, som_error *error) {
+  const som_data *data = &self->data;
+  const fast_view *view = &self->view;
+  int64_t first = view->first_entry, bytes = view->entries * (int64_t)sizeof(float);
+  return fast_copy(self, view->values, data->values + first, bytes, error) &&
+         (!data->row_starts ||
+          (fast_copy(self, (void *)view->entry_columns, data->columns + first, bytes, error) &&
+           fast_copy(self, (void *)view->row_starts, data->row_starts,
+                     (data->rows + 1) * (int64_t)sizeof(int64_t), error)));
+}
+
+static int64_t count_memory(void *engine, fast_chunk_size size) {
+  fast_memory memory = {.ok = true, .only_counts = true};
+  lay_out(engine, size, true, &memory);
+  return memory.bytes;
+}
+
+static bool upload_in_chunks(cuda_fast *self, som_error *error) {
+  int64_t room = 0;
+  if (!som_cuda_room(&self->cuda, &room, error))
+    return false;
+  fast_chunk_plan plan = fast_plan_chunks(&self->data, room, fast_must_stream(&self->cuda.problem),
+                                          count_memory, self);
+  if (plan.least_bytes > room)
+    return som_cuda_lacks_room(&self->cuda, "this map, even with its rows streamed,",
+                               plan.least_bytes, error);
+  return take_memory(self, plan.size, true, error) && fast_open_stream(self, plan, error);
+}
+
+bool fast_upload_rows(cuda_fast *self, som_error *error) {
+  self->streams = fast_must_stream(&self->cuda.problem);
+  if (!self->streams && take_memory_for_all_rows(self, error))
+    return copy_all_rows(self, error);
+  if (!self->streams && error->kind != SOM_UNSUPPORTED)
+    return false;
+  self->streams = true;
+  return upload_in_chunks(self, error);
+}
