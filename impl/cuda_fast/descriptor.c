@@ -46,7 +46,7 @@ const som_descriptor som_cuda_fast_descriptor = {
                    "algorithm=batch groups=never search=pruned overlap=false|"
                    "algorithm=batch groups=always|"
                    "algorithm=batch groups=always search=pruned overlap=false|"
-                   "algorithm=batch groups=never search=pruned stream=always|"
+                   "algorithm=batch groups=never stream=always|"
                    "algorithm=batch groups=always stream=always|"
                    "stream=always partition=2|"
                    "algorithm=online online_kernel=block|"
