@@ -1,9 +1,8 @@
 #include "harness/check/cases.h"
 
+#include "harness/check/case_files.h"
 #include "harness/experiment/keys.h"
 #include "harness/experiment/settings.h"
-#include "impl/core/npy.h"
-#include "impl/core/random.h"
 
 static const char *const common_cases[] = {
     "rows=1",
@@ -93,6 +92,7 @@ static const char *const gpu_shape_cases[] = {
     "rows=1100 dims=20 map=50x47 epochs=8",
     "rows=140 dims=6 map=131x130 epochs=3",
     "rows=40 dims=600 map=19x17 epochs=2",
+    "dims=20 map=19x17 epochs=6", /* if streamed, one chunk's padding is the next one's rows */
     /* Sparse rows on a GPU: two groups of tiles, and rows of more entries than a warp has lanes. */
     "name=tweets rows=40 dims=300 map=81x79 epochs=3",
     "name=tweets rows=100 dims=11260 map=7x5 epochs=2",
@@ -206,9 +206,12 @@ static const char *const extreme_cases[] = {
     NULL,
 };
 
-/* Each of these files is run in each of the shapes. */
-static const char *const hard_files[] = {"offset", "scales", "outliers", "repeats", NULL};
-static const char *const extreme_files[] = {"huge", "tiny", NULL};
+/* Rows near the greatest float32, and nodes of the other sign, so that differences overflow. */
+static const char *const brim_cases[] = {"dims=2 init=opposite-2.wts",
+                                         "dims=20 init=opposite-20.wts",
+                                         "dims=140 init=opposite-140.wts", NULL};
+
+/* Each of the hard and the extreme files is run in each of these. */
 static const char *const hard_shapes[] = {"dims=4 map=8x7", "dims=6 map=19x17", "dims=20 map=7x6",
                                           "dims=140 map=13x11", NULL};
 
@@ -248,6 +251,8 @@ void add_cases(text_list *cases, som_algorithm algorithm, further_cases further)
     add_files(cases, start_of_files, extreme_files);
     add_listed(cases, start, extreme_cases);
   }
+  if (further.extremes && !online)
+    add_listed(cases, "file=brim.npy rows=150 map=13x11 ", brim_cases);
   if (further.shapes) {
     add_listed(cases, start, shape_cases);
     add_listed(cases, start, further_shape_cases);
@@ -258,111 +263,6 @@ void add_cases(text_list *cases, som_algorithm algorithm, further_cases further)
     add_listed(cases, start, online_shape_cases);
   if (further.forms)
     add_listed(cases, start, form_cases);
-}
-
-static bool write_tables(const char *folder, GError **error) {
-  g_autoptr(GString) duplicates = g_string_new(""), constant = g_string_new(""),
-                     many = g_string_new(""), sparse = g_string_new(""),
-                     opposites = g_string_new("1,2,0\n-1,-2,0\n0,0,0\n3,0,4\n-6,0,-8\n0,0,0\n"
-                                              "0,1,0\n0,-5,0\n2,2,1\n-2,-2,-1\n7,0,0\n-1,0,0\n");
-  for (int row = 0; row < 40; row++) {
-    g_string_append_printf(duplicates, "%d,0.5,-%d\n", row % 3, row % 3 * 2);
-    g_string_append(constant, "7.5,0,-2\n");
-  }
-  for (int row = 0; row < 60000; row++)
-    g_string_append(many, "0.1\n");
-  for (int row = 0; row < 90; row++)
-    if (row >= 5 && row % 3 != 0) /* the other rows are empty */
-      g_string_append_printf(sparse, "%d,%d,%d\n%d,39,-%d\n", row, row % 7, 1 + row % 4, row,
-                             row * row);
-  return save_text(duplicates, folder, "duplicates", ".csv", error) &&
-         save_text(constant, folder, "constant", ".csv", error) &&
-         save_text(opposites, folder, "opposites", ".csv", error) &&
-         save_text(many, folder, "long", ".csv", error) &&
-         save_text(sparse, folder, "holes", ".csv", error);
-}
-
-static bool write_codebooks(const char *folder, GError **error) {
-  /* Node 0 is far away, and all the others are the same. */
-  g_autoptr(GString) tied = g_string_new("%9 9\n%3\n90 90 90\n");
-  for (int node = 1; node < 81; node++)
-    g_string_append(tied, "1 1 1\n");
-  /* Some nodes lie far outside the data's range, among others that are inside it. */
-  g_autoptr(GString) far = g_string_new("%18 18\n%3\n");
-  for (int node = 0; node < 18 * 18; node++)
-    g_string_append_printf(far, "%s 0.%d 0.%d\n",
-                           node % 50    ? "0.5"
-                           : node % 100 ? "3e4"
-                                        : "-1e12",
-                           node % 18 * 5 + 10, node / 18 * 5 + 10);
-  /* Likewise for long rows. The far weights are in columns 3 and 4, which few rows have, so such a
-   * node can still win. */
-  g_autoptr(GString) far_long = g_string_new("%11 13\n%140\n");
-  for (int node = 0; node < 13 * 11; node++)
-    for (int column = 0; column < 140; column++) {
-      bool is_far = node % 3 == 0 && column == 3 + node % 2;
-      double near = node % 5 * (column % 3) + sin(node * 140 + column) / 4;
-      g_string_append_printf(far_long, "%g%c",
-                             !is_far    ? near
-                             : node % 9 ? 3e4
-                                        : -1e15,
-                             column < 139 ? ' ' : '\n');
-    }
-  return save_text(tied, folder, "tied", ".wts", error) &&
-         save_text(far_long, folder, "far-long", ".wts", error) &&
-         save_text(far, folder, "far", ".wts", error);
-}
-
-static double hard_value(const char *kind, int row, int column, som_random *random) {
-  double cluster = row % 5 * (column % 3), plain = cluster + som_random_normal(random);
-  if (strcmp(kind, "offset") == 0)
-    return 1e6 + plain;
-  if (strcmp(kind, "scales") == 0)
-    return plain * pow(10, 3 * (column % 5) - 6);
-  if (strcmp(kind, "huge") == 0)
-    return plain * 1e25; /* past float16, and past float32 when squared */
-  if (strcmp(kind, "tiny") == 0)
-    return plain * 1e-25;
-  if (strcmp(kind, "outliers") == 0) /* they cancel, so the mean stays among the other rows */
-    return row < 2 ? (row ? 1e9 : -1e9) : plain;
-  return strcmp(kind, "repeats") == 0 ? cluster : plain;
-}
-
-/* A quarter of the values, all of column 3, and all but two of column 4. No row is empty. */
-static bool is_gap(int row, int column, som_random *random) {
-  bool drawn = som_random_uniform(random) < 0.25 && column != row % 2;
-  return column == 3 || (column == 4 ? row != 7 && row != 30 : drawn);
-}
-
-enum { ROWS = 150, DIMS = 140 };
-
-static bool write_array(const char *path, const float *values, GError **error) {
-  som_error cause;
-  return som_npy_write(path, SOM_NPY_FLOAT32, ROWS, DIMS, values, &cause) ||
-         fail_from(error, &cause);
-}
-
-/* Writes KIND.npy, and the same numbers with gaps as KIND-gaps.npy. */
-static bool write_arrays(const char *folder, const char *const *kinds, GError **error) {
-  som_random random = som_random_stream(1, 0), of_gaps = som_random_stream(1, 1);
-  g_autofree float *values = g_new(float, (size_t)ROWS *DIMS);
-  for (const char *const *kind = kinds; *kind; kind++) {
-    for (int index = 0; index < ROWS * DIMS; index++)
-      values[index] = (float)hard_value(*kind, index / DIMS, index % DIMS, &random);
-    if (!write_array(interned("%s/%s.npy", folder, *kind), values, error))
-      return false;
-    for (int index = 0; index < ROWS * DIMS; index++)
-      values[index] = is_gap(index / DIMS, index % DIMS, &of_gaps) ? NAN : values[index];
-    if (!write_array(interned("%s/%s-gaps.npy", folder, *kind), values, error))
-      return false;
-  }
-  return true;
-}
-
-bool write_case_files(const char *folder, GError **error) {
-  return write_tables(folder, error) && write_codebooks(folder, error) &&
-         write_arrays(folder, hard_files, error) && write_arrays(folder, extreme_files, error) &&
-         write_arrays(folder, (const char *const[]){"plain", NULL}, error);
 }
 
 static bool set_word(json_t *params, const variant *chosen, const char *word, const char *folder,

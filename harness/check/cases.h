@@ -19,9 +19,6 @@ typedef struct {
 
 void add_cases(text_list *cases, som_algorithm algorithm, further_cases further);
 
-/* Writes the files that the cases name. */
-bool write_case_files(const char *folder, GError **error);
-
 /* Complete parameters, from `start` and then the words. Files are taken from `folder`. */
 json_t *case_params(const variant *chosen, json_t *start, const char *words, const char *folder,
                     GError **error);

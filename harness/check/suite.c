@@ -1,6 +1,7 @@
 #include "harness/check/suite.h"
 
 #include "harness/base/temporary.h"
+#include "harness/check/case_files.h"
 #include "harness/check/cases.h"
 #include "harness/experiment/peers.h"
 #include "harness/report/writers.h"

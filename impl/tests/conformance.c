@@ -5,6 +5,7 @@
  *
  * A target that cannot run here is skipped, or fails if SOMBENCH_REQUIRE is set. SOMBENCH_WRAPPER
  * puts a checker such as compute-sanitizer in front of each worker. */
+#include "harness/check/case_files.h"
 #include "harness/tests/support.h"
 
 #include "harness/check/cases.h"
