@@ -7,8 +7,8 @@
 
 typedef struct guard guard;
 
-/* Replaces the XXXXXX that ends `path`, so that nothing has that name yet. The guard removes the
- * file or folder that the caller then makes there, which so is never without one. */
+/* Replaces the XXXXXX that ends `path`, so that nothing has that name yet. The caller then makes a
+ * file or a folder there, and the guard removes it. So it never exists unguarded. */
 guard *guard_new_path(char *path);
 /* Ends a process group. A launcher first gets a SIGTERM, and some seconds to remove its files. */
 guard *guard_process_group(GPid leader, bool is_launcher);

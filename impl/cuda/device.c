@@ -198,32 +198,36 @@ static int64_t most_bytes(const som_cuda *cuda) {
   return megabytes ? megabytes * MEGABYTE : INT64_MAX;
 }
 
-bool som_cuda_room(const som_cuda *cuda, int64_t *bytes, som_error *error) {
+static int64_t held_bytes(const som_cuda *cuda) {
+  return cuda->buffer_count ? cuda->facts->device_bytes : 0;
+}
+
+int64_t som_cuda_room(const som_cuda *cuda) {
   size_t free_bytes = 0, all_bytes = 0;
-  if (!som_cuda_check(cudaMemGetInfo(&free_bytes, &all_bytes), "measuring free memory", error))
-    return false;
-  *bytes = som_min(most_bytes(cuda), (int64_t)free_bytes - RESERVED_BYTES);
-  return true;
+  cudaMemGetInfo(&free_bytes, &all_bytes);
+  return som_min(most_bytes(cuda) - held_bytes(cuda), (int64_t)free_bytes - RESERVED_BYTES);
+}
+
+/* A small job's upload is too short to spend a question to the driver on. */
+bool som_cuda_has_room(const som_cuda *cuda, int64_t bytes) {
+  return bytes <=
+         (bytes < RESERVED_BYTES ? most_bytes(cuda) - held_bytes(cuda) : som_cuda_room(cuda));
 }
 
 bool som_cuda_lacks_room(const som_cuda *cuda, const char *what, int64_t bytes, som_error *error) {
-  int64_t megabytes = som_divide_up(bytes, MEGABYTE);
-  if (bytes > most_bytes(cuda))
-    return som_unsupported(error,
-                           "%s needs at least %" PRId64 " MB of the GPU; raise `device_memory`",
-                           what, megabytes);
-  return som_unsupported(
-      error,
-      "%s needs at least %" PRId64 " MB, and the GPU has no room for that; see its "
-      "other users in nvidia-smi. Only cuda-fast streams rows, and any map must fit",
-      what, megabytes);
+  return som_unsupported(error, "%s needs at least %" PRId64 " MB of the GPU; %s", what,
+                         som_divide_up(bytes, MEGABYTE),
+                         bytes > most_bytes(cuda)
+                             ? "raise `device_memory`"
+                             : "it has no room for that. See its other users in nvidia-smi, and "
+                               "docs/cuda-fast.md on data larger than the card");
 }
 
 bool som_cuda_allocate(som_cuda *cuda, void *pointer, int64_t bytes, som_error *error) {
   void *memory = NULL;
   if (cuda->buffer_count == SOM_CUDA_MOST_BUFFERS)
     return som_fail(error, "CUDA: an engine may hold %d buffers", SOM_CUDA_MOST_BUFFERS);
-  int64_t total = bytes + (cuda->buffer_count ? cuda->facts->device_bytes : 0);
+  int64_t total = bytes + held_bytes(cuda);
   cudaError_t status =
       total > most_bytes(cuda) ? cudaErrorMemoryAllocation : cudaMalloc(&memory, (size_t)bytes);
   if (status == cudaErrorMemoryAllocation) {

@@ -50,12 +50,13 @@ bool som_cuda_create_stream(const som_cuda *cuda, cudaStream_t *stream, som_erro
 /* One thread may drive several cards, so every hook selects its own first. */
 bool som_cuda_select(const som_cuda *cuda, som_error *error);
 
-/* How many bytes an engine that holds none yet can count on. The option `device_memory` caps it. */
-bool som_cuda_room(const som_cuda *cuda, int64_t *bytes, som_error *error);
+/* How many more bytes the engine can count on. The option `device_memory` caps all that it holds.
+ */
+int64_t som_cuda_room(const som_cuda *cuda);
+bool som_cuda_has_room(const som_cuda *cuda, int64_t bytes);
 /* Always false: says that `what` needs so many bytes, and why it cannot have them. */
 bool som_cuda_lacks_room(const som_cuda *cuda, const char *what, int64_t bytes, som_error *error);
-/* Zeroed device memory that lasts until som_cuda_release. `pointer` is the address of a pointer.
- * A lack of room is "unsupported". */
+/* Zeroed device memory that lasts until som_cuda_release. `pointer` is the address of a pointer. */
 bool som_cuda_allocate(som_cuda *cuda, void *pointer, int64_t bytes, som_error *error);
 /* In the engine's stream, in any direction. A large upload takes several threads. */
 cudaError_t som_cuda_copy(som_cuda *cuda, void *to, const void *from, int64_t bytes);

@@ -57,6 +57,8 @@ __global__ void __launch_bounds__(THREADS, COPYING_BLOCKS)
     if (lane_index() % QUAD > 0)
       continue;
     groups.row_sizes[position] = make_float2(length, loss + LEAST_LOSS);
+    if (!sorted) /* the last chunk's padding may have left one here */
+      groups.limits[position] = 0;
     if (groups.prunes)
       groups.order[position] = row;
   }

@@ -54,17 +54,19 @@ static bool take_memory(cuda_fast *self, fast_chunk_size size, bool allows_group
                         som_error *error) {
   fast_memory memory = {&self->cuda, error, .ok = true};
   lay_out(self, size, allows_groups, &memory);
-  if (!memory.ok)
-    som_cuda_release(self);
   return memory.ok;
 }
 
-/* The groups need the most memory, so where they do not fit, another method still may. */
-static bool take_memory_for_all_rows(cuda_fast *self, som_error *error) {
-  fast_chunk_size all = {self->data.rows, som_data_entries(&self->data)};
-  return take_memory(self, all, true, error) ||
-         (error->kind == SOM_UNSUPPORTED && self->method == &fast_group_method &&
-          self->grouping != FAST_GROUPS_ALWAYS && take_memory(self, all, false, error));
+static int64_t count_memory(cuda_fast *self, fast_chunk_size size, bool allows_groups) {
+  fast_memory memory = {.ok = true, .only_counts = true};
+  lay_out(self, size, allows_groups, &memory);
+  return memory.bytes;
+}
+
+/* With room for the totals too, which an engine that shares its map takes later. */
+static bool all_rows_fit(cuda_fast *self, fast_chunk_size all, bool allows_groups) {
+  int64_t bytes = count_memory(self, all, allows_groups);
+  return som_cuda_has_room(&self->cuda, bytes + fast_sums_length(self) * (int64_t)sizeof(double));
 }
 
 static bool copy_all_rows(cuda_fast *self, som_error *error) {
@@ -78,30 +80,29 @@ static bool copy_all_rows(cuda_fast *self, som_error *error) {
                      (data->rows + 1) * (int64_t)sizeof(int64_t), error)));
 }
 
-static int64_t count_memory(void *engine, fast_chunk_size size) {
-  fast_memory memory = {.ok = true, .only_counts = true};
-  lay_out(engine, size, true, &memory);
-  return memory.bytes;
+static int64_t chunk_needs(void *engine, fast_chunk_size size) {
+  return count_memory(engine, size, true);
 }
 
 static bool upload_in_chunks(cuda_fast *self, som_error *error) {
-  int64_t room = 0;
-  if (!som_cuda_room(&self->cuda, &room, error))
-    return false;
-  fast_chunk_plan plan = fast_plan_chunks(&self->data, room, fast_must_stream(&self->cuda.problem),
-                                          count_memory, self);
+  self->streams = true;
+  int64_t room = som_cuda_room(&self->cuda);
+  fast_chunk_plan plan =
+      fast_plan_chunks(&self->data, room, fast_must_stream(&self->cuda.problem), chunk_needs, self);
   if (plan.least_bytes > room)
     return som_cuda_lacks_room(&self->cuda, "this map, even with its rows streamed,",
                                plan.least_bytes, error);
   return take_memory(self, plan.size, true, error) && fast_open_stream(self, plan, error);
 }
 
+/* The groups need the most memory, so where they do not fit, another method still may. */
 bool fast_upload_rows(cuda_fast *self, som_error *error) {
-  self->streams = fast_must_stream(&self->cuda.problem);
-  if (!self->streams && take_memory_for_all_rows(self, error))
-    return copy_all_rows(self, error);
-  if (!self->streams && error->kind != SOM_UNSUPPORTED)
-    return false;
-  self->streams = true;
-  return upload_in_chunks(self, error);
+  if (fast_must_stream(&self->cuda.problem))
+    return upload_in_chunks(self, error);
+  self->streams = false;
+  fast_chunk_size all = {self->data.rows, som_data_entries(&self->data)};
+  bool allows_groups = all_rows_fit(self, all, true);
+  if (!allows_groups && (self->grouping == FAST_GROUPS_ALWAYS || !all_rows_fit(self, all, false)))
+    return upload_in_chunks(self, error);
+  return take_memory(self, all, allows_groups, error) && copy_all_rows(self, error);
 }

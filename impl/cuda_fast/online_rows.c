@@ -7,7 +7,6 @@
 
 #include <stdlib.h>
 
-/* One allocation, so that nothing is left of it if it fails. */
 static bool take_memory(som_cuda *cuda, online_view *view, bool sparse, int64_t rows,
                         int64_t entries, som_error *error) {
   fast_packing at = fast_pack(sparse, (fast_chunk_size){rows, som_max(entries, 1)});
@@ -52,12 +51,15 @@ static bool start_streaming(online_rows *self, som_cuda *cuda, online_view *view
 bool online_upload_rows(online_rows *self, som_cuda *cuda, online_view *view, const som_data *data,
                         int64_t most_queued, som_error *error) {
   *self = (online_rows){.data = *data};
-  if (fast_must_stream(&cuda->problem))
+  bool sparse = data->row_starts != NULL;
+  int64_t entries = som_data_entries(data);
+  if (fast_must_stream(&cuda->problem) ||
+      !som_cuda_has_room(cuda, fast_pack(sparse, (fast_chunk_size){data->rows, entries}).end))
     return start_streaming(self, cuda, view, most_queued, error);
-  if (!take_memory(cuda, view, data->row_starts != NULL, data->rows, som_data_entries(data), error))
-    return error->kind == SOM_UNSUPPORTED && start_streaming(self, cuda, view, most_queued, error);
+  if (!take_memory(cuda, view, sparse, data->rows, entries, error))
+    return false;
   view->first_entry = data->row_starts ? *data->row_starts : 0;
-  view->entries = som_data_entries(data);
+  view->entries = entries;
   return copy_rows(cuda, view, data, error);
 }
 
