@@ -54,7 +54,7 @@ hardware_floor floor_of(column of, const cell_record *cell) {
     return no_floor("only batch training on dense data has a floor");
   if (member(cell->params, "ranks") || cell->facts.partition)
     return no_floor("ranks and partitions have no floor");
-  if (*of.machine->gpu && g_str_has_prefix(cell->facts.device, of.machine->gpu))
+  if (cell_ran_on_card(cell))
     return card_floor(of, cell);
   const som_descriptor *built_in = cell_descriptor(cell);
   return (built_in ? built_in->on_gpu : *cell->facts.device)

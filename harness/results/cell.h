@@ -167,6 +167,11 @@ static inline bool cell_was_timed_to_qe(const cell_record *cell) {
   return cell->common_qe.samples.count || *cell->common_qe.unavailable;
 }
 
+/* Whether it ran on its machine's GPU, and not on the CPU or another device. */
+static inline bool cell_ran_on_card(const cell_record *cell) {
+  return *cell->provenance.gpu && g_str_has_prefix(cell->facts.device, cell->provenance.gpu);
+}
+
 /* That of its variant, or NULL if it is not a built-in one. */
 const som_descriptor *cell_descriptor(const cell_record *cell);
 

@@ -87,8 +87,7 @@ static bool ran_on_all_rows(const cell_record *cell) {
 /* A sparse value goes with its column. A run on fewer rows uploads only those, and a run on the
  * CPU uploads nothing. */
 void read_upload_rate(const reading_request *from, number_list *values) {
-  const char *gpu = from->cell->provenance.gpu;
-  if (!*gpu || !g_str_has_prefix(from->cell->facts.device, gpu))
+  if (!cell_ran_on_card(from->cell))
     return;
   const cell_data *data = &from->cell->data;
   double words = data->form == FORM_SPARSE ? 2 * (double)data->entries
