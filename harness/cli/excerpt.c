@@ -26,12 +26,13 @@ static const option own_flags[] = {
     {"no_legend", OPTION_FLAG, .help = "Do not say what the quantities and marks mean."},
     {0}};
 
-/* A request's keys, less those that the operands and `own_flags` stand for. */
+/* A request's keys, less a page's own and those that the operands and `own_flags` stand for. */
 static GArray *shared_flags(void) {
   GArray *flags = g_array_new(TRUE, TRUE, sizeof(option));
   for (option_tables keys = excerpt_schema.members; *keys; keys++)
     for (const option *key = *keys; key->name; key++)
-      if (!g_strv_contains((const char *const[]){"results", "at", "legend", NULL}, key->name))
+      if (!g_strv_contains((const char *const[]){"results", "at", "legend", "otherwise", NULL},
+                           key->name))
         g_array_append_vals(flags, key, 1);
   return flags;
 }

@@ -1,5 +1,6 @@
 #include "harness/experiment/group.h"
 
+#include "harness/experiment/cluster_check.h"
 #include "harness/experiment/keys.h"
 #include "harness/experiment/report_keys.h"
 #include "harness/experiment/settings.h"
@@ -318,5 +319,5 @@ bool plan_add_group(plan *self, const document *source, const char *title, json_
       !can_project(&context) || !add_points(&context) || !axes_are_followed(&context))
     return false;
   link_series(&context);
-  return true;
+  return check_cluster(self, source, shown, error);
 }

@@ -180,6 +180,9 @@ const option group_keys[] = {
      .choices = SCALING_NAMES},
     {"network", OPTION_SECTION, .help = "The links that a projection assumes.",
      .members = TABLES(network_keys)},
+    {"cluster", OPTION_SECTION,
+     .help = "Project a job on many ranks from one column's cells on fewer rows; needs `network`.",
+     .members = TABLES(cluster_keys)},
     {"fitted", OPTION_FLAG,
      .help = "The protocol was fitted to the paper's figures: give no verdict."},
     {"ladder", OPTION_FLAG,
@@ -274,6 +277,8 @@ void print_key_reference(FILE *stream) {
   print_keys(stream, "`build`", TABLES(build_keys));
   print_keys(stream, "`reference`", TABLES(reference_keys));
   print_keys(stream, "`network`", TABLES(network_keys));
+  print_keys(stream, "`cluster`", TABLES(cluster_keys));
+  print_keys(stream, "`published`, in `cluster`", TABLES(published_job_keys));
   print_keys(stream, "`tables` and `figures`", TABLES(view_keys));
   print_keys(stream, "`leaderboard`", TABLES(board_keys));
   print_keys(stream, "`published`", TABLES(published_keys));

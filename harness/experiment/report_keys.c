@@ -1,5 +1,6 @@
 #include "harness/experiment/report_keys.h"
 
+#include "harness/data/matrix.h"
 #include "harness/results/outline.h"
 
 #define QUANTITY_NAMES (quantity_names + 1)
@@ -45,6 +46,28 @@ const option published_keys[] = {
     {"project_as", OPTION_TEXT,
      .help = "A column with `project` and as many workers. Adds a projection for the paper's "
              "hardware: an equal share of `single`, and that column's messages."},
+    {0}};
+
+const option published_job_keys[] = {
+    {"label", OPTION_TEXT, .help = "The code and its hardware.", .required = true},
+    {"seconds", OPTION_NUMBER, NULL, "Its time for the whole job.", BETWEEN(0, 1e38),
+     .required = true},
+    {"note", OPTION_TEXT, .help = "Its source, and what the time includes."},
+    {0}};
+
+const option cluster_keys[] = {
+    {"rows", OPTION_INTEGER, NULL, "Of the whole job.", BETWEEN(1, MOST_ROWS), .required = true},
+    {"ranks", OPTION_INTEGER, NULL, "A row of the table for each. A rank has one device.",
+     BETWEEN(1, 65536), .list = true, .required = true},
+    {"ranks_per_host", OPTION_INTEGER, NULL, "They share the two rates below.", BETWEEN(1, 65536),
+     .required = true},
+    {"storage_bandwidth", OPTION_NUMBER, NULL, "Bytes a second at which a host reads its rows.",
+     BETWEEN(1, 1e15), .required = true},
+    {"upload_bandwidth", OPTION_NUMBER, NULL,
+     "Bytes a second that a host can upload to all its GPUs together.", BETWEEN(1, 1e15),
+     .required = true},
+    {"published", OPTION_SECTION, .help = "Others' times for the job. No ratio is taken to them.",
+     .list = true, .members = TABLES(published_job_keys)},
     {0}};
 
 const option why_keys[] = {

@@ -5,6 +5,6 @@
 #include "harness/config/option.h"
 
 extern const option view_keys[], board_keys[], published_keys[], claim_keys[], why_keys[],
-    selector_keys[];
+    selector_keys[], cluster_keys[], published_job_keys[];
 
 #endif

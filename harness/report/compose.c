@@ -2,6 +2,7 @@
 
 #include "harness/cards/cards.h"
 #include "harness/report/claims_table.h"
+#include "harness/report/cluster.h"
 #include "harness/report/coverage.h"
 #include "harness/report/findings.h"
 #include "harness/report/first_screen.h"
@@ -116,6 +117,7 @@ static void add_group(composer *self, const group_outline *group) {
   g_auto(machine_list) present = machines_in(group, self->all->machines);
   self->group = group;
   self->machines = present;
+  add_cluster(self->page, self->experiment, group, present);
   if (present.count < self->all->machines.count)
     each (host, present)
       page_add_text(self->page, BLOCK_ITEM, 0, "run on %s%s%s", host->gpu,

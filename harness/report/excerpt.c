@@ -7,8 +7,11 @@
 #include "harness/experiment/report_keys.h"
 #include "harness/report/ceilings.h"
 #include "harness/report/claims_table.h"
+#include "harness/report/cluster.h"
 #include "harness/report/cut.h"
+#include "harness/report/format.h"
 #include "harness/report/latex.h"
+#include "harness/report/latex_text.h"
 #include "harness/report/leaderboard.h"
 #include "harness/report/map_figure.h"
 #include "harness/report/targets.h"
@@ -23,10 +26,11 @@
 static const option excerpt_keys[] = {
     {"results", OPTION_PATH, .help = "The result folders.", .list = true, .required = true},
     {"table", OPTION_CHOICE, "view", "What to show.",
-     .choices = "view|claims|targets|leaderboard|ceilings|" CARD_TABLE_NAMES "|" ROOFLINE},
+     .choices = "view|claims|targets|leaderboard|ceilings|" CLUSTER_TABLE_NAMES "|" CARD_TABLE_NAMES
+                "|" ROOFLINE},
     {"experiment", OPTION_TEXT, .help = "Its name."},
     {"group", OPTION_TEXT,
-     .help = "A view's group, or one of a leaderboard's; by default the first."},
+     .help = "A view's or a cluster's group, or one of a leaderboard's; by default the first."},
     {"view", OPTION_TEXT,
      .help = "Start from one of the group's own tables or figures, such as table-2 or figure-1."},
     {"matching", OPTION_TEXT, .help = "Only claims or targets whose text has this.", .list = true,
@@ -41,6 +45,8 @@ static const option excerpt_keys[] = {
      .choices = "column|page"},
     {"label", OPTION_TEXT, .help = "The label for LaTeX's \\ref."},
     {"legend", OPTION_FLAG, "true", .help = "Say under it what the quantities and marks mean."},
+    {"otherwise", OPTION_TEXT,
+     .help = "What a page says while the results lack the experiment, or its numbers."},
     {0}};
 
 const option excerpt_schema = {"excerpt", OPTION_SECTION,
@@ -178,7 +184,8 @@ static table *requested_table(const document *request, results *all, drawing *dr
     list_add(&experiments, experiment->name);
     keep_matching_claims(experiment, member(keys, "matching"));
   }
-  const char *named = chosen_name(request, "experiment", experiments, error);
+  const char *named =
+      chosen_name(request, "experiment", experiments, member(keys, "otherwise") ? NULL : error);
   if (!named)
     return NULL;
   outline *experiment = list_find(all->experiments, name, named);
@@ -197,6 +204,8 @@ static table *requested_table(const document *request, results *all, drawing *dr
     return requested_board(experiment, text_or(keys, "group", NULL), all->machines);
   const group_outline *group = list_find(experiment->groups, name, named);
   g_auto(machine_list) machines = machines_in(group, all->machines);
+  if (g_str_has_prefix(text_at(keys, "table"), "cluster"))
+    return cluster_table(experiment, group, machines, text_at(keys, "table"));
   return requested_view(request, experiment, group, machines, drawn, error);
 }
 
@@ -207,12 +216,13 @@ static text_list texts_at(const json_t *keys, const char *key) {
   return texts;
 }
 
-/* With the rows, columns, title and legend that are asked for. */
+/* With the rows, columns, title and legend that are asked for. NULL, with no error, where
+ * `otherwise` stands in for it. */
 static table *trimmed_table(const document *request, results *all, drawing *drawn, GError **error) {
   const json_t *keys = request->root;
   g_autoptr(table) shown = requested_table(request, all, drawn, error);
   if (!shown) {
-    if (!*error)
+    if (!*error && !member(keys, "otherwise"))
       document_fail(request, keys, error,
                     "the results have no numbers for this table; `sombench excerpt DIR --list` "
                     "names those that they have");
@@ -306,15 +316,17 @@ static bool check_written_names(const document *request, excerpt_format format, 
 
 /* A filter that did nothing would let a whole table pass for the part that was asked for. */
 static bool check_filters(const document *request, GError **error) {
-  static const char *const filters[][2] = {{"experiment", "view, claims, targets or leaderboard"},
-                                           {"matching", "claims or targets"},
-                                           {"group", "view or leaderboard"},
-                                           {"view", "view"},
-                                           {"show", "view"},
-                                           {"series", "view"},
-                                           {"at", "view"},
-                                           {"down", "view"},
-                                           {"plot", "view"}};
+  static const char *const filters[][2] = {
+      {"experiment",
+       "view, claims, targets, leaderboard, cluster, cluster-parts or cluster-errors"},
+      {"matching", "claims or targets"},
+      {"group", "view, leaderboard, cluster, cluster-parts or cluster-errors"},
+      {"view", "view"},
+      {"show", "view"},
+      {"series", "view"},
+      {"at", "view"},
+      {"down", "view"},
+      {"plot", "view"}};
   const char *chosen = text_at(request->root, "table");
   for (size_t index = 0; index < G_N_ELEMENTS(filters); index++) {
     const char *key = filters[index][0], *tables = filters[index][1];
@@ -335,6 +347,15 @@ results *read_for_excerpts(char **folders, GError **error) {
   return all;
 }
 
+static void write_sentence(GString *out, const char *text, excerpt_format format) {
+  g_autoptr(GArray) page = page_new();
+  const block *plain = page_add_text(page, BLOCK_PARAGRAPH, 0, "%s", text);
+  if (format == EXCERPT_LATEX)
+    append_latex(out, "", plain->text, "\n");
+  else
+    (format == EXCERPT_MARKDOWN ? write_markdown : write_terminal)(out, page);
+}
+
 static void write_in_format(GString *out, const json_t *keys, const table *shown,
                             excerpt_format format) {
   const char *file = text_or(keys, "figure", NULL);
@@ -342,6 +363,10 @@ static void write_in_format(GString *out, const json_t *keys, const table *shown
   g_autoptr(table) named =
       table_new(of_one ? interned("%s-claims", text_at(keys, "experiment")) : shown->id, "");
   const char *label = text_or(keys, "label", interned("%s:%s", file ? "fig" : "tab", named->id));
+  if (shown->answer && (format == EXCERPT_MARKDOWN || format == EXCERPT_TERMINAL)) {
+    write_sentence(out, shown->answer, format);
+    g_string_append(out, format == EXCERPT_MARKDOWN ? "\n" : "");
+  }
   if (format == EXCERPT_MARKDOWN && file)
     write_markdown_figure(out, shown, file);
   else if (format == EXCERPT_MARKDOWN)
@@ -373,17 +398,16 @@ bool write_excerpt(GString *out, const document *request, excerpt_format format,
     return false;
   drawing drawn = {.folder = scratch ? scratch->path : NULL};
   g_autoptr(table) shown = trimmed_table(request, all, &drawn, error);
+  if (!shown && !*error) {
+    write_sentence(out, text_at(keys, "otherwise"), format);
+    return true;
+  }
   bool ok =
       shown && (!draw || !member(keys, "figure") || draw_figure(request, shown, &drawn, error));
   if (ok)
     write_in_format(out, keys, shown, format);
   list_clear(&drawn.maps);
   return ok;
-}
-
-static const char *as_argument(const char *name) {
-  g_autofree char *quoted = g_shell_quote(name);
-  return g_regex_match_simple("\\A[-\\w.]+\\z", name, 0, 0) ? name : intern(quoted);
 }
 
 static void list_views(GString *out, const outline *experiment, const group_outline *group,
@@ -407,6 +431,14 @@ static void list_table(GString *out, const char *flags, const char *name, table 
     g_string_append_printf(out, "%s--table %s  # %s\n", flags, name, owned->title);
 }
 
+static void list_cluster(GString *out, const char *flags, const outline *experiment,
+                         const group_outline *group, machine_list machines) {
+  g_auto(GStrv) names = g_strsplit(CLUSTER_TABLE_NAMES, "|", -1);
+  for (char **name = names; *name; name++)
+    list_table(out, interned("%s--group %s ", flags, as_argument(group->name)), *name,
+               cluster_table(experiment, group, machines, *name));
+}
+
 static void list_cards(GString *out, const results *all) {
   list_table(out, "", "ceilings", ceilings_table(all->machines));
   g_auto(GStrv) names = g_strsplit(CARD_TABLE_NAMES, "|", -1);
@@ -425,6 +457,7 @@ void list_excerpts(GString *out, const results *all) {
                  "leaderboard", leaderboard_table(experiment, board, all->machines));
     each (group, experiment->groups) {
       g_auto(machine_list) machines = machines_in(group, all->machines);
+      list_cluster(out, flags, experiment, group, machines);
       list_views(out, experiment, group, machines, false);
       list_views(out, experiment, group, machines, true);
     }

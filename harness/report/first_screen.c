@@ -1,6 +1,7 @@
 #include "harness/report/first_screen.h"
 
 #include "harness/base/places.h"
+#include "harness/report/cluster.h"
 #include "harness/report/coverage.h"
 #include "harness/report/findings.h"
 #include "harness/report/leaderboard.h"
@@ -52,6 +53,15 @@ static void add_leaders(GArray *page, const outline *experiment, machine_list ma
   }
 }
 
+static void add_clusters(GArray *page, const outline *experiment, machine_list machines) {
+  each (group, experiment->groups) {
+    const char *answer = cluster_sentence(experiment, group, machines);
+    if (*answer && experiment->profile == PROFILE_FULL)
+      page_add_text(page, BLOCK_ITEM, 0, "%s", answer)->link =
+          anchor_of(experiment, *group->title ? group : NULL);
+  }
+}
+
 static void add_stored_findings(GArray *page, const results *all, const results *stored,
                                 const char *figures) {
   bool introduced = false;
@@ -73,8 +83,10 @@ void add_first_screen(GArray *page, const results *all, const char *figures) {
     if (!has_findings(experiment) || stored_twin(stored, experiment) ||
         *targets_tally(experiment, all->machines))
       add_outcome(page, experiment, all->machines);
-  each (experiment, all->experiments)
+  each (experiment, all->experiments) {
     add_leaders(page, experiment, all->machines);
+    add_clusters(page, experiment, all->machines);
+  }
   each (experiment, all->experiments)
     if (has_findings(experiment) && !stored_twin(stored, experiment))
       add_findings(page, experiment, all->machines, true, figures);

@@ -105,6 +105,11 @@ char *format_data(const cell_data *data) {
                          data_form_name(data->form));
 }
 
+const char *as_argument(const char *name) {
+  g_autofree char *quoted = g_shell_quote(name);
+  return g_regex_match_simple("\\A[-\\w./]+\\z", name, 0, 0) ? name : intern(quoted);
+}
+
 void append_part(GString *list, const char *separator, const char *part) {
   if (*part)
     append_item(list, separator, part);

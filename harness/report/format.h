@@ -15,6 +15,9 @@ char *format_legend(unsigned marks);
 /* "tweets (stand-in, dense)". */
 char *format_data(const cell_data *data);
 
+/* Quoted for a shell, where it needs to be. */
+const char *as_argument(const char *name);
+
 /* As append_item, but an empty part adds nothing. */
 void append_part(GString *list, const char *separator, const char *part);
 

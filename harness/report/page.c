@@ -33,6 +33,7 @@ table *table_new(const char *id, const char *title) {
                   g_array_new(FALSE, FALSE, sizeof(table_cell)),
                   g_ptr_array_new_with_free_func(g_free),
                   g_ptr_array_new_with_free_func(g_free),
+                  NULL,
                   false};
   g_array_set_clear_func(self->columns, clear_column);
   g_array_set_clear_func(self->cells, clear_cell);

@@ -22,9 +22,10 @@ typedef struct {
   char *id; /* safe as a file name */
   char *title;
   GArray *columns, *cells;
-  GPtrArray *notes;  /* on this table alone */
-  GPtrArray *legend; /* what its quantities, intervals and marks mean in any table */
-  bool ranked;       /* rows with the same name follow each other, and the first of them leads */
+  GPtrArray *notes;   /* on this table alone */
+  GPtrArray *legend;  /* what its quantities, intervals and marks mean in any table */
+  const char *answer; /* a sentence that an excerpt starts with; interned or NULL */
+  bool ranked;        /* rows with the same name follow each other, and the first of them leads */
 } table;
 
 table *table_new(const char *id, const char *title);

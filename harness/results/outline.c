@@ -80,6 +80,19 @@ static const record_type network_type = {FIELDS(network_outline,
     {FIELD(network_outline, bandwidth)},
     {FIELD(network_outline, host_bandwidth)})};
 
+static const record_type published_job_type = {FIELDS(published_job,
+    {FIELD(published_job, label), .required = true},
+    {FIELD(published_job, seconds), .required = true},
+    {FIELD(published_job, note)})};
+
+static const record_type cluster_type = {FIELDS(cluster_outline,
+    {FIELD(cluster_outline, rows)},
+    {FIELD(cluster_outline, ranks)},
+    {FIELD(cluster_outline, ranks_per_host)},
+    {FIELD(cluster_outline, storage_bandwidth)},
+    {FIELD(cluster_outline, upload_bandwidth)},
+    {RECORDS(cluster_outline, published, published_job_type, STORED_IN_LIST)})};
+
 const record_type group_type = {FIELDS(group_outline,
     {FIELD(group_outline, name)},
     {FIELD(group_outline, title), .always = true},
@@ -88,6 +101,7 @@ const record_type group_type = {FIELDS(group_outline,
     {RECORDS(group_outline, points, point_type, STORED_IN_LIST)},
     {CHOICE(group_outline, scaling, SCALING_NAMES)},
     {RECORD(group_outline, network, network_type)},
+    {RECORD(group_outline, cluster, cluster_type)},
     {RECORDS(group_outline, float16_flops, card_rate_type, STORED_BY_NAME)},
     {FIELD(group_outline, fitted)},
     {FIELD(group_outline, ladder)},
@@ -148,7 +162,20 @@ static bool check_claim(const outline *self, const claim_outline *claim, GError 
          *claim->not_run || fail(error, "has neither a \"ratio\" of two columns nor \"series\"");
 }
 
+static bool cluster_is_whole(const group_outline *group) {
+  const cluster_outline *cluster = &group->cluster;
+  each (ranks, cluster->ranks)
+    if (*ranks < 1)
+      return false;
+  return cluster->rows > 0 && cluster->ranks.count && cluster->ranks_per_host > 0 &&
+         cluster->storage_bandwidth > 0 && cluster->upload_bandwidth > 0 &&
+         group->network.latency >= 0 && group->network.bandwidth > 0 && group->series.count == 1;
+}
+
 bool outline_check(const outline *self, GError **error) {
+  each (group, self->groups)
+    if (group->cluster.rows && !cluster_is_whole(group))
+      return fail(error, "the cluster of %s lacks a size, a rate or its one column", self->name);
   each (claim, self->claims)
     if (!check_claim(self, claim, error)) {
       g_prefix_error(error, "the claim \"%s\" of %s ", claim->text, self->name);

@@ -90,6 +90,21 @@ typedef struct {
   double latency, bandwidth, host_bandwidth;
 } network_outline;
 
+/* Someone else's time for a cluster's job. */
+typedef struct {
+  const char *label, *note;
+  double seconds;
+} published_job;
+
+/* A job that is projected from a group's cells. */
+typedef struct {
+  int64_t rows; /* 0 if the group has no such job */
+  integer_list ranks;
+  int64_t ranks_per_host;
+  double storage_bandwidth, upload_bandwidth;
+  LIST_OF(published_job) published;
+} cluster_outline;
+
 typedef enum { SCALING_STRONG, SCALING_WEAK } scaling_kind;
 #define SCALING_NAMES "strong|weak"
 
@@ -100,6 +115,7 @@ typedef struct {
   LIST_OF(reference_outline) reference;
   scaling_kind scaling;
   network_outline network;
+  cluster_outline cluster;
   LIST_OF(card_rate) float16_flops;
   bool fitted, ladder;
   text_list notes;
