@@ -67,7 +67,7 @@ static bool holds_sentences(const table *shown) {
   return false;
 }
 
-static bool leads(const table *shown, guint row) {
+static bool starts_ranking(const table *shown, guint row) {
   return row == 0 ||
          !g_str_equal(table_cell_at(shown, row - 1, 0)->text, table_cell_at(shown, row, 0)->text);
 }
@@ -82,9 +82,10 @@ static void append_table(GString *out, const table *shown) {
   append_head(out, shown);
   g_string_append(out, "<tbody>\n");
   for (guint row = 0; row < table_rows(shown); row++) {
-    g_string_append(out, !shown->ranked      ? "<tr>"
-                         : leads(shown, row) ? "<tr class=\"leads\">"
-                                             : "<tr class=\"follows\">");
+    g_string_append(out, !shown->ranked                        ? "<tr>"
+                         : table_cell_at(shown, row, 0)->leads ? "<tr class=\"leads\">"
+                         : starts_ranking(shown, row)          ? "<tr class=\"unranked\">"
+                                                               : "<tr class=\"follows\">");
     for (guint index = 0; index < shown->columns->len; index++) {
       const table_column *above = table_column_at(shown, index);
       append_cell(out, table_cell_at(shown, row, index), above->numeric,

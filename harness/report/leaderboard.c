@@ -3,6 +3,7 @@
 #include "harness/experiment/variants.h"
 #include "harness/report/derive.h"
 #include "harness/report/findings.h"
+#include "harness/report/phrases.h"
 
 typedef struct {
   column column;
@@ -146,6 +147,8 @@ static figure shown_figure(composer *self, const workload *work, const entry *on
 static void add_row(composer *self, const workload *work, const entry *one) {
   const quantity_list show = self->board->show;
   table_add_text(self->result, work->name);
+  if (one == work->entries.items && is_ranked(one))
+    table_mark_leader(self->result);
   table_add_text(self->result, one->column.series->label);
   each (what, show) {
     table_add_figure(self->result, shown_figure(self, work, one, *what), *what);
@@ -245,17 +248,31 @@ static const char *doubt_about_lead(const workload *work, const quantity *what) 
                                                             : "the lead is within its interval";
 }
 
+/* A lead is over every ranked code, and so has the marks of them all. */
+static void add_caveats(figure *all, const workload *work) {
+  each (one, work->entries) {
+    if (!is_ranked(one))
+      continue;
+    all->marks |= one->score.marks;
+    figure_compare_conditions(all, work->entries.items->score.cell, one->score.cell);
+    if (one->score.data && !one->score.data->real)
+      all->data = one->score.data;
+  }
+}
+
 const char *leaderboard_sentence(const outline *experiment, const board_outline *board,
                                  machine_list machines) {
   g_auto(workload_list) all = workloads_of(experiment, board, machines);
   g_auto(grouped_texts) leads = {0}, doubts = {0};
   g_auto(text_list) parts = {0};
   size_t contested = 0;
+  figure caveats = {0};
   each (work, all) {
     const entry *leader = work->entries.items;
     if (work->entries.count < 2 || !is_ranked(leader + 1))
       continue;
     contested++;
+    add_caveats(&caveats, work);
     const char *doubt = doubt_about_lead(work, board->show.items[0]);
     add_once(doubt ? texts_to_extend(&doubts, doubt)
                    : texts_to_extend(&leads, leader->column.series->label),
@@ -274,7 +291,9 @@ const char *leaderboard_sentence(const outline *experiment, const board_outline 
       list_add(&parts, interned("%s leads on %s", code->name, joined(code->texts, ", ")));
   each (doubt, doubts)
     list_add(&parts, interned("%s on %s", doubt->name, joined(doubt->texts, ", ")));
-  return parts.count ? interned("%s: %s.", board->title, joined(parts, "; ")) : "";
+  return parts.count
+             ? interned("%s: %s%s.", board->title, joined(parts, "; "), caveat_phrase(caveats))
+             : "";
 }
 
 const char *leaderboard_anchor(const outline *experiment) {

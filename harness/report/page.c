@@ -56,14 +56,22 @@ void table_add_column(table *self, const char *band, const char *heading, bool n
 }
 
 void table_add_text(table *self, const char *text) {
-  table_cell added = {plain(text), g_strdup(""), g_strdup(""), NULL, figure_absent("")};
+  table_cell added = {plain(text), g_strdup(""), g_strdup(""), NULL, figure_absent(""), false};
   g_array_append_val(self->cells, added);
 }
 
 void table_add_figure(table *self, figure value, const quantity *what) {
-  table_cell added = {format_value(value, what), format_error(value, what),
-                      format_marks(value.absent ? 0 : value.marks), what, value};
+  table_cell added = {format_value(value, what),
+                      format_error(value, what),
+                      format_marks(value.absent ? 0 : value.marks),
+                      what,
+                      value,
+                      false};
   g_array_append_val(self->cells, added);
+}
+
+void table_mark_leader(table *self) {
+  g_array_index(self->cells, table_cell, self->cells->len - 1).leads = true;
 }
 
 static void add_sentence(GPtrArray *sentences, const char *text) {

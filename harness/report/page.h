@@ -8,6 +8,7 @@ typedef struct {
   char *text, *error, *marks; /* the last two are empty beside plain text */
   const quantity *quantity;   /* NULL for plain text */
   figure figure;
+  bool leads; /* it names a row that is the best of a ranking */
 } table_cell;
 
 typedef struct {
@@ -25,7 +26,7 @@ typedef struct {
   GPtrArray *notes;   /* on this table alone */
   GPtrArray *legend;  /* what its quantities, intervals and marks mean in any table */
   const char *answer; /* a sentence that an excerpt starts with; interned or NULL */
-  bool ranked;        /* rows with the same name follow each other, and the first of them leads */
+  bool ranked;        /* rows with the same name follow each other, best first */
 } table;
 
 table *table_new(const char *id, const char *title);
@@ -36,6 +37,8 @@ void table_add_column(table *self, const char *band, const char *heading, bool n
 /* Cells are added row by row. */
 void table_add_text(table *self, const char *text);
 void table_add_figure(table *self, figure value, const quantity *what);
+/* For the row whose name was just added. */
+void table_mark_leader(table *self);
 /* An empty or repeated note is dropped. */
 void table_add_note(table *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void table_add_legend(table *self, const char *text);

@@ -43,7 +43,7 @@ static void codes_are_ranked_at_each_point_of_its_groups(void **state) {
   assert_contains(report, "| 40 | serial | 100 ±0.3% | 1.00 |\n| 40 | cpu-fast | 200");
   assert_lacks(report, "| 40 | somoclu");
   const char *leaders = "T: cpu-fast leads on 2 of the 4 workloads with a rival; serial leads on "
-                        "40; the lead is within its interval on 50.";
+                        "40; the lead is within its interval on 50 (stand-in data).";
   assert_contains(report, leaders);
   assert_contains(sombench("report out --summary").out, "cpu-fast leads on 2 of the 4");
   assert_contains(read_file("out/report.csv"), "\"20\",\"× the leader\",\"ratio\",4,");
@@ -77,8 +77,8 @@ static void a_score_of_zero_leads_or_ties(void **state) {
                  PROBLEM "sweep: {rows: [20, 30]}\nvariants: [faiss, cpu-fast]\n"
                          "leaderboard: {show: wrong_nodes}\n",
                  with_wrong_nodes);
-  assert_contains(report_of_out(),
-                  "cpu-fast leads on 1 of the 2 workloads with a rival; there is a tie on 30.");
+  assert_contains(report_of_out(), "cpu-fast leads on 1 of the 2 workloads with a rival; there is "
+                                   "a tie on 30 (sampled rows, stand-in data).");
 }
 
 static void with_gaps(json_t *line) {
@@ -126,6 +126,22 @@ static void what_is_unknown_says_so_and_a_suspect_cannot_lead(void **state) {
       "cpu-fast leads on the one workload"};
   for (size_t index = 0; index < G_N_ELEMENTS(notes); index++)
     assert_contains(report, notes[index]);
+}
+
+static void with_a_stale_third_and_no_rank(json_t *line) {
+  by_code(line);
+  if (integer_at(member(line, "params"), "rows") == 30)
+    set_text(line, "suspect", "its clock is wrong");
+  else if (text_is(line, "variant", "faiss"))
+    set_text(member(line, "provenance"), "method", "older");
+}
+
+static void a_lead_has_the_marks_of_the_ranked_and_needs_a_rank(void **state) {
+  (void)state;
+  make_folder_of("out", TWO_GROUPS "leaderboard: {group: a}\n", with_a_stale_third_and_no_rank);
+  assert_contains(report_of_out(), "with a rival (stale, conditions differ, stand-in data).");
+  assert_contains(read_file("out/report.html"), "<tr class=\"leads\"><td>20</td><td>cpu-fast");
+  assert_contains(read_file("out/report.html"), "<tr class=\"unranked\"><td>30</td>");
 }
 
 static void wrong_names_are_refused(void **state) {
@@ -218,6 +234,7 @@ int main(void) {
       scratch_test(points_of_one_name_stay_apart),
       scratch_test(a_score_of_zero_leads_or_ties),
       scratch_test(what_is_unknown_says_so_and_a_suspect_cannot_lead),
+      scratch_test(a_lead_has_the_marks_of_the_ranked_and_needs_a_rank),
       scratch_test(wrong_names_are_refused),
       scratch_test(the_floor_is_the_longer_of_a_product_and_a_read),
       scratch_test(a_target_can_name_the_uploads_rate),
