@@ -1,6 +1,7 @@
 #include "harness/cli/commands.h"
 
 #include "harness/cli/flags.h"
+#include "harness/report/report.h"
 #include "harness/results/store.h"
 
 static const option flags_of_compact[] = {
@@ -25,6 +26,8 @@ exit_code command_compact(char ***arguments, GError **error) {
       return EXIT_BAD_INPUT;
     notice("%s: kept %zu lines, and dropped %zu that were superseded or torn%s", *folder, kept,
            dropped, unwanted.count ? ", or of the dropped experiments" : "");
+    if (unwanted.count && !report_afresh(*folder, error))
+      return EXIT_BAD_INPUT;
   }
   return EXIT_FINE;
 }

@@ -16,7 +16,8 @@ static const option flags_of_report[] = {
     {"check", OPTION_FLAG,
      .help = "Like --refresh, but change nothing, and exit 1 if a page would."},
     {"stale", OPTION_FLAG,
-     .help = "Write no report: list the stale cells, and exit 1 if there are any."},
+     .help = "Write no report: list the stale cells and how to measure them, and exit 1 if there "
+             "are any."},
     {0}};
 
 static exit_code refresh_pages(char **paths, bool write, GError **error) {
@@ -46,11 +47,11 @@ exit_code command_report(char ***arguments, GError **error) {
     fail(error, "name a result folder: sombench report results/local");
     return EXIT_BAD_INPUT;
   }
-  size_t stale = 0;
+  bool stale = false;
   if (flag_at(flags, "stale"))
-    return !list_stale_cells(folders, &stale, error) ? EXIT_BAD_INPUT
-           : stale                                   ? EXIT_FAILED
-                                                     : EXIT_FINE;
+    return !list_stale_cells(folders, flag_at(flags, "summary"), &stale, error) ? EXIT_BAD_INPUT
+           : stale                                                              ? EXIT_FAILED
+                                                                                : EXIT_FINE;
   const char *out = text_or(flags, "out", folders[1] ? "results/local/merged" : folders[0]);
   return report_folders(folders, out, flags, error) ? EXIT_FINE : EXIT_BAD_INPUT;
 }

@@ -42,11 +42,13 @@ static void list_cells(const GPtrArray *cells) {
 }
 
 /* A shard that has no cells has done all that it should. */
-static exit_code conclude(const run_tally *tally, guint total, const scope *chosen, bool forced) {
+static exit_code conclude(const run_tally *tally, guint total, const scope *chosen, bool forced,
+                          double seconds) {
   guint left = total - tally->ok - tally->failed - tally->skipped;
-  notice("%d cells ok (%d from an earlier run)%s, %d failed, %d skipped%s", tally->ok,
+  notice("%d cells ok (%d from an earlier run)%s, %d failed, %d skipped, in %.1f s%s", tally->ok,
          tally->reused, tally->suspect ? interned(", of which %d suspect", tally->suspect) : "",
-         tally->failed, tally->skipped, left && !forced ? "; the same command runs the rest" : "");
+         tally->failed, tally->skipped, seconds,
+         left && !forced ? "; the same command runs the rest" : "");
   if (left && forced)
     notice("%u cells were not measured again, and keep any earlier result. --force always starts "
            "afresh, so name them with --group or --point; --dry-run lists the cells in order",
@@ -103,9 +105,32 @@ static bool describe_run(store *results, const plan *planned, const GPtrArray *c
   return store_save_run(results, error);
 }
 
+/* A run that measures nothing leaves the folder as it was. */
+static bool store_wall_time(store *results, const plan *planned, const run_tally *tally,
+                            double seconds, GError **error) {
+  int measured = tally->ok - tally->reused + tally->failed;
+  if (measured == 0)
+    return true;
+  g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+  g_autofree char *time = g_date_time_format(now, "%FT%TZ");
+  wall_time ran = {.time = intern(time),
+                   .profile = planned->experiments.items->profile,
+                   .cpu = results->run.host.cpu,
+                   .gpu = results->run.host.gpu,
+                   .seconds = round(1000 * seconds) / 1000,
+                   .measured = measured,
+                   .reused = tally->reused,
+                   .cells = planned->cells->len};
+  each (experiment, planned->experiments)
+    list_add(&ran.experiments, experiment->name);
+  list_add(&results->run.wall_times, ran);
+  return store_save_run(results, error);
+}
+
 static exit_code measure(const plan *planned, const GPtrArray *cells, const scope *chosen,
                          const json_t *flags, GError **error) {
-  process_watch(som_clock() + number_or(flags, "max_time", INFINITY));
+  double start = som_clock();
+  process_watch(start + number_or(flags, "max_time", INFINITY));
   int device = (int)integer_at(flags, "device");
   host_record host = host_describe(device);
   pool *workers = pool_from_flags(flags, error);
@@ -120,8 +145,10 @@ static exit_code measure(const plan *planned, const GPtrArray *cells, const scop
   bool ok = run_cells((run_order){cells, workers, results, &host, flag_at(flags, "force")}, &tally,
                       error);
   pool_free(workers);
+  double seconds = som_clock() - start;
+  ok = ok && store_wall_time(results, planned, &tally, seconds, error);
   guard_exit_on_signals(); /* every line is stored, so nothing is left to finish */
-  exit_code code = conclude(&tally, cells->len, chosen, flag_at(flags, "force"));
+  exit_code code = conclude(&tally, cells->len, chosen, flag_at(flags, "force"), seconds);
   list_clear(&tally.not_measured);
   if (ok && code != EXIT_INTERRUPTED)
     ok = report_folders((char *[]){results->folder, NULL}, results->folder, flags, error);

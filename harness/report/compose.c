@@ -203,6 +203,6 @@ GArray *compose_page(const results *all, const card_options *cards, const char *
   each (experiment, all->experiments)
     add_experiment(&self, experiment);
   add_card_projections(self.page, &survey);
-  add_machines(self.page, all->machines);
+  add_machines(self.page, all);
   return self.page;
 }

@@ -1,5 +1,7 @@
 #include "harness/report/machines.h"
 
+enum { MOST_WALL_TIMES = 20 };
+
 static void add_parts(grouped_texts *facts, const char *name, const char *text) {
   g_auto(GStrv) parts = g_strsplit(text, "; ", -1);
   for (char **part = parts; *part; part++)
@@ -58,7 +60,33 @@ static void add_differences(GArray *page, const machine *first, const machine *h
                 shared ? common : "");
 }
 
-void add_machines(GArray *page, machine_list machines) {
+/* A folder that is used every day has hundreds, so the earlier ones are left to its run.json. */
+static void add_wall_times(GArray *page, const store *folder, const machine *host) {
+  g_auto(text_list) lines = {0};
+  each (ran, folder->run.wall_times)
+    if (g_str_equal(ran->cpu, host->cpu) && g_str_equal(ran->gpu, host->gpu))
+      list_add(&lines, interned("wall time of %s (%s), ending %s: %.1f s, to measure %" PRId64
+                                " and reuse %" PRId64 " of %" PRId64 " cells",
+                                joined(ran->experiments, ", "),
+                                ran->profile == PROFILE_QUICK ? "quick" : "full", ran->time,
+                                ran->seconds, ran->measured, ran->reused, ran->cells));
+  for (size_t index = lines.count - MIN(lines.count, MOST_WALL_TIMES); index < lines.count; index++)
+    page_add_text(page, BLOCK_ITEM, 0, "%s", lines.items[index]);
+}
+
+/* Where a host stands once for each edition, a folder's runs go with its own cells. */
+static bool has_cells_from(const machine *host, const store *folder) {
+  each (line, folder->lines) {
+    cell_list runs = machine_runs(host, line->cell.key);
+    each (run, runs)
+      if (*run == &line->cell)
+        return true;
+  }
+  return false;
+}
+
+void add_machines(GArray *page, const results *all) {
+  machine_list machines = all->machines;
   page_add_text(page, BLOCK_HEADING, 2, "Machines")->anchor = "machines";
   each (host, machines) {
     page_add_text(page, BLOCK_HEADING, 3, "%s", host->name);
@@ -69,6 +97,9 @@ void add_machines(GArray *page, machine_list machines) {
       page_add_text(page, BLOCK_ITEM, 0,
                     "measured ceilings: %.3g TB/s read, %.3g TFLOP/s in float32 products",
                     host->ceilings->bytes_a_second / 1e12, host->ceilings->flops_a_second / 1e12);
+    for (guint index = 0; index < all->folders->len; index++)
+      if (has_cells_from(host, all->folders->pdata[index]))
+        add_wall_times(page, all->folders->pdata[index], host);
     if (host != machines.items)
       add_differences(page, machines.items, host, facts);
   }

@@ -5,6 +5,6 @@
 #include "harness/results/results.h"
 
 /* The report's last section: what each machine is and what built its cells, and what differs. */
-void add_machines(GArray *page, machine_list machines);
+void add_machines(GArray *page, const results *all);
 
 #endif

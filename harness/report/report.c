@@ -3,6 +3,7 @@
 #include "harness/report/compose.h"
 #include "harness/report/writers.h"
 
+#include <glib/gstdio.h>
 #include <stdio.h>
 
 /* With the line that says where the report is, a summary takes 60. */
@@ -65,4 +66,34 @@ bool report_folders(char **folders, const char *out, const json_t *flags, GError
     return false;
   notice("report: %s/report.html (also .md, .tex and .csv, with tables/ and figures/)", out);
   return true;
+}
+
+/* Those that the old report.tex names. Any other file in these folders may be the user's. */
+static void remove_parts(const char *folder, const char *old_page) {
+  static const char *const suffixes[] = {".csv", ".md", ".tex", ".svg", ".pdf", ".gp"};
+  g_autoptr(GRegex) named =
+      g_regex_new("\\\\(?:input|includegraphics)\\{((?:tables|figures)/[-a-z0-9]+)(?:\\.pdf)?\\}",
+                  G_REGEX_RAW, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  for (g_regex_match(named, old_page, 0, &match); g_match_info_matches(match);
+       g_match_info_next(match, NULL)) {
+    g_autofree char *stem = g_match_info_fetch(match, 1);
+    for (size_t index = 0; index < G_N_ELEMENTS(suffixes); index++) {
+      g_autofree char *path = g_strconcat(folder, "/", stem, suffixes[index], NULL);
+      g_remove(path);
+    }
+  }
+}
+
+bool report_afresh(char *folder, GError **error) {
+  g_autofree char *path = g_build_filename(folder, "report.tex", NULL), *old_page = NULL;
+  if (!g_file_get_contents(path, &old_page, NULL, NULL))
+    return true;
+  g_autoptr(results) all = results_read((char *[]){folder, NULL}, error);
+  g_auto(card_options) cards = {0};
+  if (!all || !card_options_read(NULL, all, &cards, error))
+    return false;
+  remove_parts(folder, old_page);
+  g_autoptr(GArray) page = compose_page(all, &cards, folder);
+  return save_tables(page, folder, error) && save_pages(page, folder, error);
 }

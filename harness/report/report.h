@@ -7,4 +7,7 @@
  * `flags` may have `summary`, and those of `card_flags`. */
 bool report_folders(char **folders, const char *out, const json_t *flags, GError **error);
 
+/* If the folder has a report, writes it again, without the tables and figures that it has lost. */
+bool report_afresh(char *folder, GError **error);
+
 #endif

@@ -3,8 +3,8 @@
 
 #include "harness/base/base.h"
 
-/* Prints how many stale cells each folder's experiments show of each variant, and sets their sum.
- */
-bool list_stale_cells(char **folders, size_t *total, GError **error);
+/* Prints how many stale cells each folder's experiments show of each variant, and the command that
+ * measures them again; or, for a `summary`, a line for each folder. */
+bool list_stale_cells(char **folders, bool summary, bool *any, GError **error);
 
 #endif

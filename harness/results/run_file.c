@@ -21,6 +21,17 @@ static const record_type cpu_ceilings_type = {FIELDS(cpu_ceilings_record,
     {FIELD(cpu_ceilings_record, bytes_a_second), .required = true},
     {FIELD(cpu_ceilings_record, flops_a_second), .required = true})};
 
+static const record_type wall_time_type = {FIELDS(wall_time,
+    {FIELD(wall_time, time), .required = true},
+    {FIELD(wall_time, experiments), .required = true},
+    {CHOICE(wall_time, profile, "full|quick")},
+    {FIELD(wall_time, cpu)},
+    {FIELD(wall_time, gpu)},
+    {FIELD(wall_time, seconds), .required = true},
+    {FIELD(wall_time, measured)},
+    {FIELD(wall_time, reused)},
+    {FIELD(wall_time, cells)})};
+
 const record_type run_type = {FIELDS(run_record,
     {FIELD(run_record, format)},
     {FIELD(run_record, version)},
@@ -33,6 +44,7 @@ const record_type run_type = {FIELDS(run_record,
     {RECORDS(run_record, tools, tools_type, STORED_IN_LIST), .always = true},
     {RECORDS(run_record, ceilings, ceilings_type, STORED_IN_LIST)},
     {RECORDS(run_record, cpu_ceilings, cpu_ceilings_type, STORED_IN_LIST)},
+    {RECORDS(run_record, wall_times, wall_time_type, STORED_IN_LIST)},
     {RECORDS(run_record, experiments, outline_type, STORED_IN_LIST), .always = true})};
 /* clang-format on */
 
@@ -84,4 +96,21 @@ bool run_add_tools(run_record *run, tools_record tools) {
       return false;
   list_add(&run->tools, tools);
   return true;
+}
+
+static bool ran_only(const wall_time *ran, outline_list experiments) {
+  each (name, ran->experiments)
+    if (!list_find(experiments, name, *name))
+      return false;
+  return true;
+}
+
+void run_drop_orphaned_times(run_record *run) {
+  size_t kept = 0;
+  each (ran, run->wall_times)
+    if (ran_only(ran, run->experiments))
+      run->wall_times.items[kept++] = *ran;
+    else
+      record_clear(&wall_time_type, ran);
+  run->wall_times.count = kept;
 }

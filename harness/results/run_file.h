@@ -29,6 +29,16 @@ typedef struct {
   double cores, bytes_a_second, flops_a_second;
 } cpu_ceilings_record;
 
+/* One `sombench run` that measured something. */
+typedef struct {
+  const char *time; /* at its end */
+  text_list experiments;
+  run_profile profile;
+  const char *cpu, *gpu;
+  double seconds;
+  int64_t measured, reused, cells; /* the last are all of its experiments', chosen or not */
+} wall_time;
+
 typedef struct {
   int64_t format;
   const char *version;
@@ -36,6 +46,7 @@ typedef struct {
   LIST_OF(tools_record) tools;
   LIST_OF(ceilings_record) ceilings;
   LIST_OF(cpu_ceilings_record) cpu_ceilings;
+  LIST_OF(wall_time) wall_times;
   outline_list experiments;
 } run_record;
 
@@ -47,6 +58,9 @@ bool run_file_write(const char *path, const run_record *run, GError **error);
 
 /* Whether they are new to the run. */
 bool run_add_tools(run_record *run, tools_record tools);
+
+/* Those of runs that had an experiment which is gone. */
+void run_drop_orphaned_times(run_record *run);
 
 /* The text of a stored value, with `flags` as for json_dumps. */
 char *stored_text(const record_type *type, const void *record, size_t flags);

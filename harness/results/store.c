@@ -275,6 +275,7 @@ static bool drop_experiments(store *self, text_list unwanted, GHashTable *orphan
     mark_keys(experiment, false, orphans);
   outlines_clear(all);
   *all = wanted;
+  run_drop_orphaned_times(&self->run);
   return true;
 }
 

@@ -83,7 +83,11 @@ static void a_cell_from_other_code_is_stale(void **state) {
   assert_contains(read_file("out/report.csv"), "\"stale\"");
   finished listed = sombench("report --stale a");
   assert_exit(listed, 1);
-  assert_string_equal(listed.out, "a: e: cpu-fast: 1 stale\n");
+  assert_string_equal(
+      listed.out,
+      "a: e: cpu-fast: 1 stale\n  on A, run: sombench run FILE --out a\n"
+      "On another model of GPU or CPU, first run: sombench compact --drop EXPERIMENT DIR\n");
+  assert_string_equal(sombench("report --stale --summary a").out, "a: stale cells: e 1\n");
   make("a", PAIR, current, "{\"method\": \"older\"}", 2);
   assert_contains(report_of("a"), "| 5.00 ±0.3% xc |");
   make("a", "dataset: iris\nvariants: {name: mpi, engine: serial}\n", "{}",

@@ -1,4 +1,5 @@
 /* When a stored cell is measured again, which line a report shows, and under which card. */
+#include "harness/base/list.h"
 #include "harness/tests/support.h"
 
 #define ONE_CELL "dataset: iris\nrepeats: 2\n"
@@ -172,6 +173,65 @@ static void a_dropped_experiment_leaves_the_cells_that_another_has(void **state)
   assert_contains(sombench("run e.yaml --out out").err, "2 from an earlier run");
 }
 
+static void a_dropped_experiment_leaves_the_report(void **state) {
+  (void)state;
+  write_file("e.yaml", ONE_CELL "name: stays\nsweep: {rows: [50, 100]}\n");
+  write_file("f.yaml", ONE_CELL "name: goes\nsweep: {rows: [100, 150]}\n");
+  assert_exit(sombench("run e.yaml --out out"), 0);
+  write_file("out/tables/mine.csv", "");
+  const char *files = shell("find out | sort");
+  assert_exit(sombench("run f.yaml --out out"), 0);
+  assert_contains(shell("ls out/tables"), "goes");
+  assert_exit(sombench("compact --drop goes out"), 0);
+  assert_string_equal(shell("find out | sort"), files);
+  assert_lacks(shell("cat out/report.* out/run.json"), "goes ");
+  assert_exit(sombench("compact --drop stays out"), 0);
+  assert_string_equal(shell("ls out/tables"), "mine.csv");
+}
+
+static void a_run_that_measures_stores_and_shows_its_wall_time(void **state) {
+  (void)state;
+  write_file("e.yaml", ONE_CELL "sweep: {rows: [50, 100, 150]}\n");
+  assert_contains(sombench("run e.yaml --out out --point 50").err, "0 skipped, in ");
+  assert_exit(sombench("run e.yaml --out out"), 0);
+  assert_exit(sombench("run e.yaml --out out"), 0);
+  json_t *times = member(keep_json(json_load_file("out/run.json", 0, NULL)), "wall_times");
+  assert_int_equal(json_array_size(times), 2);
+  json_t *last = json_array_get(times, 1);
+  assert_true(number_or(last, "seconds", 0) >=
+              number_in(member(last_cell_in("out"), "samples"), 0));
+  assert_contains(read_file("out/report.md"), "to measure 1 and reuse 0 of 3 cells\n");
+  assert_contains(read_file("out/report.md"),
+                  interned("e (full), ending %s: %.1f s, to measure 2 and reuse 1 of 3 cells\n",
+                           text_at(last, "time"), number_or(last, "seconds", 0)));
+}
+
+static void the_command_for_stale_cells_measures_just_those(void **state) {
+  (void)state;
+  write_file("e.yaml", ONE_CELL "groups:\n- {name: a b, sweep: {rows: [50, 100]}}\n"
+                                "- {name: c, sweep: {rows: [150]}}\n");
+  assert_exit(sombench("run e.yaml --group 'a b' --profile quick --out out"), 0);
+  shell("sed -i '1s/\"method\":\"/&older/' out/cells.jsonl");
+  finished listed = sombench("report --stale out");
+  assert_exit(listed, 1);
+  assert_contains(listed.out, "run: sombench run FILE --profile quick --group 'a b' --out out\n");
+  const char *flags = strstr(listed.out, "--profile");
+  assert_contains(sombench("run e.yaml %.*s", (int)strcspn(flags, "\n"), flags).err,
+                  "2 cells ok (1 from an earlier run)");
+  assert_exit(sombench("report --stale out"), 0);
+}
+
+static void the_notice_of_stale_cells_fails_only_if_it_is_broken(void **state) {
+  (void)state;
+  write_file("e.yaml", ONE_CELL);
+  assert_exit(sombench("run e.yaml --out results/kept"), 0);
+  const char *make = "MAKEFLAGS= make -s -f \"$1/mk/docs.mk\" BUILD=\"${2%/*}\"";
+  assert_string_equal(shell("%s stale", make), "no stored cell is stale");
+  shell("sed -i 's/\"method\":\"/&older/' results/kept/cells.jsonl; ! %s stale", make);
+  assert_contains(shell("%s stale-notice", make), "results/kept: stale cells: e 1\nnotice: ");
+  shell("echo { >results/kept/run.json; ! %s stale-notice", make);
+}
+
 static void claims_change_without_measuring_unless_that_hides_a_cell(void **state) {
   (void)state;
   write_file("e.yaml", ONE_CELL "sweep: {rows: [50, 100]}\n");
@@ -203,6 +263,10 @@ int main(void) {
       scratch_test(a_cell_is_filed_under_the_card_on_its_bus),
       scratch_test(compact_drops_only_what_no_report_shows),
       scratch_test(a_dropped_experiment_leaves_the_cells_that_another_has),
+      scratch_test(a_dropped_experiment_leaves_the_report),
+      scratch_test(a_run_that_measures_stores_and_shows_its_wall_time),
+      scratch_test(the_command_for_stale_cells_measures_just_those),
+      scratch_test(the_notice_of_stale_cells_fails_only_if_it_is_broken),
       scratch_test(claims_change_without_measuring_unless_that_hides_a_cell)};
   return cmocka_run_group_tests_name("provenance", tests, NULL, NULL) != 0;
 }
