@@ -183,7 +183,7 @@ static const char *scaling_text(const cluster_plan *plan) {
   g_auto(text_list) steps = {0};
   each (job, plan->jobs) {
     double measured = (double)job->shard.cell->data.rows;
-    list_add(&steps, interned("%.3g million x %.3g for %s", measured / 1e6,
+    list_add(&steps, interned("%.3g million, times %.3g, for %s", measured / 1e6,
                               (double)job->shard.rows / measured, ranks_text(plan, job->ranks)));
   }
   return interned("On one %s, and scaled by the rows: %s.", device_name(plan), joined(steps, "; "));
@@ -262,8 +262,8 @@ static table *errors_table(const char *id, cluster_plans plans) {
     for (const shard_cost *from = plan->measured.items; from != largest; from++) {
       double rows = (double)from->rows;
       table_add_text(
-          result,
-          row_name(plans, plan, interned("%.3g x %.3g", rows / 1e6, (double)largest->rows / rows)));
+          result, row_name(plans, plan,
+                           interned("%.3g, times %.3g", rows / 1e6, (double)largest->rows / rows)));
       add_errors(result, from, largest);
     }
   }

@@ -60,11 +60,12 @@ static void each_part_is_as_derived_by_hand(void **state) {
   assert_contains(report, "in about 86 s on 2 x X1, and in 18 s on 40 (projected, stand-in data). "
                           "On 2 GPUs, 40 s of that is reading");
   assert_contains(sombench("report out --summary").out, "cuda-fast would train 0.008 million rows");
-  assert_contains(report, "0.001 million x 2 for 4 GPUs; 0.00025 million x 0.8 for 40 GPUs.");
+  assert_contains(report,
+                  "0.001 million, times 2, for 4 GPUs; 0.00025 million, times 0.8, for 40 GPUs.");
   assert_contains(report, "| upload | partly assumed |");
   assert_contains(report, "the slower of the two for 4 GPUs, 40 GPUs.");
   /* 4 x 3e8 / 1e9, 2.4 / 2, 2 / 1, 8.8 / 8 and 13.2 / 11. */
-  assert_contains(report, "| 0.00025 x 4 | 1.20 p | 1.20 p | 2.00 p | 1.10 p | 1.20 p |");
+  assert_contains(report, "| 0.00025, times 4 | 1.20 p | 1.20 p | 2.00 p | 1.10 p | 1.20 p |");
 }
 
 static void a_shard_that_does_not_fit_gets_no_time(void **state) {
@@ -109,7 +110,7 @@ static void only_cells_that_held_their_rows_count(void **state) {
   (void)state;
   make_folder_of("out", SHARDS NETWORK CLUSTER("4"), with_a_streamed_large_shard);
   const char *report = report_of_out();
-  assert_contains(report, "0.00025 million x 8 for 4 GPUs.");
+  assert_contains(report, "0.00025 million, times 8, for 4 GPUs.");
   assert_lacks(report, "projected / measured");
   make_folder_of("out", SHARDS NETWORK CLUSTER("4"), all_failed);
   report = report_of_out();
