@@ -7,7 +7,6 @@
 #include "harness/run/energy.h"
 #include "harness/run/line.h"
 #include "harness/run/named.h"
-#include "harness/run/no_card.h"
 #include "harness/run/progress.h"
 #include "harness/run/verified.h"
 #include "impl/core/support.h"
@@ -142,9 +141,7 @@ static bool reuse_stored_line(runner *self, const trial *fresh) {
 
 /* Leaves the cell's trial open, unless its stored line holds or it cannot start. */
 static void open_trial(runner *self, const planned_cell *cell) {
-  dataset unmade;
-  const dataset *data =
-      needs_no_data(self->order, cell, &unmade) ? &unmade : batch_dataset(self, cell->params);
+  const dataset *data = batch_dataset(self, cell->params);
   if (!data)
     return;
   g_autoptr(GError) reason = NULL;

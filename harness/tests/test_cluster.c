@@ -170,36 +170,23 @@ static void a_job_that_cannot_be_projected_is_refused(void **state) {
   assert_contains(sombench("report out").err, "is damaged");
 }
 
-static void without_a_card_no_data_is_made(void **state) {
+static void without_a_card_billion_says_why_it_has_no_figures(void **state) {
   (void)state;
-  finished result = sombench("CUDA_VISIBLE_DEVICES= run billion --out out");
+  finished result = sombench("CUDA_VISIBLE_DEVICES= run billion --profile quick --out out");
   assert_exit(result, 1);
   assert_contains(result.err, "skipping cuda-fast cells: ");
-  assert_int_equal(json_array_size(cells_in("out")), 4);
-  each_item (cell, cells_in("out"))
-    assert_string_equal(text_at(member(cell, "data"), "checksum"), "none");
-}
-
-static void such_a_skip_hides_no_result(void **state) {
-  (void)state;
-  write_file("e.yaml", "dataset: {name: uniform, rows: 50}\nvariants: [serial, cublas]\n");
-  assert_exit(sombench("CUDA_VISIBLE_DEVICES= run e.yaml --out out"), 0);
-  json_t *measured = json_array_get(cells_in("out"), 1);
-  set_text(measured, "key", text_at(json_array_get(cells_in("out"), 0), "key"));
-  write_file("line", keep(json_dumps(measured, JSON_COMPACT)));
-  shell("(cat line; echo) >>out/cells.jsonl");
-  assert_contains(sombench("CUDA_VISIBLE_DEVICES= run e.yaml --out out").out, "Measured: 2 cells");
+  assert_contains(result.out, "There is no projection");
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {scratch_test(each_part_is_as_derived_by_hand),
-                                     scratch_test(a_shard_that_does_not_fit_gets_no_time),
-                                     scratch_test(a_figure_has_the_marks_of_its_own_cell),
-                                     scratch_test(only_cells_that_held_their_rows_count),
-                                     scratch_test(a_page_fills_once_the_parts_are_measured),
-                                     scratch_test(cells_on_the_cpu_give_ranks),
-                                     scratch_test(a_job_that_cannot_be_projected_is_refused),
-                                     scratch_test(without_a_card_no_data_is_made),
-                                     scratch_test(such_a_skip_hides_no_result)};
+  const struct CMUnitTest tests[] = {
+      scratch_test(each_part_is_as_derived_by_hand),
+      scratch_test(a_shard_that_does_not_fit_gets_no_time),
+      scratch_test(a_figure_has_the_marks_of_its_own_cell),
+      scratch_test(only_cells_that_held_their_rows_count),
+      scratch_test(a_page_fills_once_the_parts_are_measured),
+      scratch_test(cells_on_the_cpu_give_ranks),
+      scratch_test(a_job_that_cannot_be_projected_is_refused),
+      scratch_test(without_a_card_billion_says_why_it_has_no_figures)};
   return cmocka_run_group_tests_name("cluster", tests, NULL, NULL) != 0;
 }
