@@ -1,27 +1,19 @@
 #include "harness/base/memory.h"
 
-#include "harness/base/control_groups.h"
+#include "impl/core/allowance.h"
 
 #include <math.h>
-#include <sys/resource.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
 
 /* Less is not worth a look at /proc: a plan asks once for each cell. */
 #define NEGLIGIBLE_BYTES 1e6
 
 static double available(void) {
-  double left = fmin(1024 * figure_in("/proc", "meminfo", "MemAvailable:", INFINITY),
-                     control_group_bytes_left());
-  struct rlimit space;
-  if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
-    left =
-        fmin(left, (double)space.rlim_cur - 1024 * figure_in("/proc/self", "status", "VmSize:", 0));
   const char *stated = g_getenv("SOMBENCH_MEMORY");
-  double bytes = INFINITY;
-  if (stated && !parse_number(stated, &bytes)) {
+  if (stated && !parse_number(stated, &(double){0}))
     notice_once("SOMBENCH_MEMORY is ignored: it takes a number of bytes, such as 8e9");
-    bytes = INFINITY;
-  }
-  return fmax(fmin(left, bytes), 0);
+  return som_memory_left();
 }
 
 bool memory_fits(double bytes, GError **error, const char *format, ...) {
@@ -34,4 +26,17 @@ bool memory_fits(double bytes, GError **error, const char *format, ...) {
   va_end(arguments);
   return fail(error, "%s would take %.3g GB of memory, and this machine has %.3g GB available",
               what, bytes / 1e9, left / 1e9);
+}
+
+static double disk_bytes_left(const char *folder) {
+  struct statvfs disk;
+  return statvfs(folder, &disk) != 0 || disk.f_blocks == 0
+             ? INFINITY
+             : (double)(geteuid() ? disk.f_bavail : disk.f_bfree) * (double)disk.f_frsize;
+}
+
+bool disk_fits(double bytes, const char *folder, const char *what, GError **error) {
+  double left = disk_bytes_left(folder);
+  return bytes <= left || fail(error, "%s would take %.3g GB in %s, and its disk has %.3g GB free",
+                               what, bytes / 1e9, folder, left / 1e9);
 }

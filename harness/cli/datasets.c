@@ -3,6 +3,7 @@
 #include "harness/base/temporary.h"
 #include "harness/cli/flags.h"
 #include "harness/data/catalogue.h"
+#include "harness/data/in_file.h"
 #include "harness/experiment/keys.h"
 #include "harness/experiment/settings.h"
 #include "harness/report/writers.h"
@@ -84,15 +85,18 @@ static bool may_replace(const char *path, const char *source, GError **error) {
          fail(error, "%s exists and is no .npy file; export to another, or delete it first", path);
 }
 
-static bool write_array(const char *path, const som_data *dense, GError **error) {
+static bool write_array(const char *path, const matrix *dense, GError **error) {
   som_error cause;
-  return som_npy_write(path, SOM_NPY_FLOAT32, dense->rows, dense->dims, dense->values, &cause) ||
-         fail(error, "%s", cause.message + MIN(strlen(path) + 2, strlen(cause.message)));
+  bool written = som_npy_write(path, SOM_NPY_FLOAT32, dense->data.rows, dense->data.dims,
+                               dense->values, &cause);
+  return matrix_is_intact(dense, error) &&
+         (written ||
+          fail(error, "%s", cause.message + MIN(strlen(path) + 2, strlen(cause.message))));
 }
 
 /* A file is written beside its place, and moved there once it is whole. An empty one has nothing
  * to lose, and may be open in the caller, as standard output is. */
-static bool save_array(const char *path, const som_data *dense, GError **error) {
+static bool save_array(const char *path, const matrix *dense, GError **error) {
   struct stat old;
   bool exists = stat(path, &old) == 0;
   g_autofree char *place = exists ? realpath(path, NULL) : NULL;
@@ -132,7 +136,7 @@ static bool export(json_t *settings, const char *name, const char *path, GError 
       data->row_starts ? matrix_corner(data, data->rows, data->dims, true, error) : NULL;
   if (data->row_starts && !dense)
     return false;
-  if (!save_array(path, dense ? &dense->data : data, error)) {
+  if (!save_array(path, dense ? dense : loaded->matrix, error)) {
     g_prefix_error(error, "%s: ", path);
     return false;
   }

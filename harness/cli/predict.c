@@ -7,6 +7,7 @@
 #include "harness/data/feed.h"
 #include "harness/experiment/keys.h"
 #include "harness/results/params.h"
+#include "harness/run/training.h"
 #include "harness/train/draft.h"
 #include "harness/train/lines.h"
 #include "harness/train/map.h"
@@ -102,7 +103,7 @@ static exit_code place_batches(feed *source, placer *finder, const placer_order 
     outcome ran = placer_place(finder, &data, false, &placed, error);
     if (ran != OUTCOME_OK)
       return ran == OUTCOME_SKIPPED ? EXIT_BAD_INPUT : EXIT_FAILED;
-    g_autofree char *copy = g_build_filename(order->scratch, data.about.checksum, NULL);
+    g_autofree char *copy = training_data_folder(&data, order->scratch);
     remove_folder(copy);
     batch lines = {rows, &placed, settings_config(order->settings).grid.width,
                    kept ? g_strv_length(kept) : 0};
@@ -212,7 +213,7 @@ exit_code command_predict(char ***arguments, GError **error) {
     return EXIT_BAD_INPUT;
   }
   const char *name = (*arguments)[1], *data = (*arguments)[2], *path = text_at(flags, "out");
-  placer_order order = {0};
+  placer_order order = {.keeps_distances = true};
   if (member(flags, "variant") &&
       !(order.required = variant_find(text_at(flags, "variant"), error)))
     return EXIT_BAD_INPUT;

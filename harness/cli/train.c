@@ -3,6 +3,7 @@
 #include "harness/base/meter.h"
 #include "harness/base/temporary.h"
 #include "harness/cli/flags.h"
+#include "harness/data/in_file.h"
 #include "harness/experiment/keys.h"
 #include "harness/experiment/settings.h"
 #include "harness/run/start.h"
@@ -101,11 +102,8 @@ static bool has_rows_to_train_on(const json_t *settings, const som_data *data, G
 
 static void print_summary(const order *self, const variant *chosen, const placement *placed,
                           const run_result *result) {
-  double seconds = run_result_seconds(result), qe = 0;
   int64_t counted = placed->rows - placed->empty;
-  for (int64_t row = 0; row < placed->rows; row++)
-    qe += placed->nodes[row] == NO_NODE ? 0 : placed->distances[row];
-  qe /= (double)counted;
+  double seconds = run_result_seconds(result), qe = placed->distance_sum / (double)counted;
   double te = (double)placed->apart / (double)placed->te_rows;
   const som_data *data = &self->data->matrix->data;
   const char *map = text_at(self->settings, "map");
@@ -143,7 +141,8 @@ static bool save(const order *self, const variant *chosen, const run_result *res
     return false;
   notice_empty_rows(placed.empty);
   meter_stage("measuring TE");
-  if (!placer_sample_te(finder, &self->data->matrix->data, &placed, error))
+  if (!placer_sample_te(finder, &self->data->matrix->data, &placed, error) ||
+      !matrix_is_intact(self->data->matrix, error))
     return false;
   meter_stage("making the U-matrix");
   g_autofree double *heights = placer_u_matrix(finder);
@@ -167,7 +166,7 @@ static void show_training(int64_t done, int64_t total, void *context) {
 static outcome run_on(const order *self, const variant *chosen, const json_t *params,
                       process *worker, run_result *result, GError **error) {
   const som_data *data = &self->data->matrix->data;
-  if (!training_fits(chosen, params, data, error))
+  if (!training_fits(chosen, params, data, true, error))
     return OUTCOME_SKIPPED;
   notice("training a %s map on %" PRId64 " x %" PRId64 "%s with %s", text_at(params, "map"),
          data->rows, data->dims, data->row_starts ? ", sparse," : "", chosen->name);
@@ -247,5 +246,6 @@ exit_code command_train(char ***arguments, GError **error) {
                                *named ? named : variants_by_speed(settings), error)
                        : EXIT_BAD_INPUT;
   pool_free(workers);
+  g_clear_pointer(&data, dataset_free); /* it may hold a file of the folder open */
   return code;
 }

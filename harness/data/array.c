@@ -3,26 +3,29 @@
 #include "harness/data/columns.h"
 #include "harness/data/doubts.h"
 #include "harness/data/formats.h"
+#include "harness/data/in_file.h"
 #include "harness/data/selection.h"
 #include "impl/core/npy.h"
 
-enum { PIECE_BYTES = 1 << 18 };
+enum { PIECE_BYTES = 1 << 18, VALUES_A_LOOK = 1 << 18, LOOKS_A_TURN = 256 };
 
 typedef struct {
   input *from;
   som_npy array;
-  size_t item_bytes, offset; /* the offset of the next row, in the window */
+  size_t item_bytes, offset; /* the offset of the next row, in the window or in `file` */
   bool swapped;
   int64_t next_row;
   const char *row; /* the one last taken, in the window */
   size_t stride;   /* between its items */
   GArray *positions, *kept;
+  mapping *file; /* if its rows are used where they lie */
 } array_reader;
 
 static void array_reader_free(void *pointer) {
   array_reader *self = pointer;
   g_clear_pointer(&self->positions, g_array_unref);
   g_clear_pointer(&self->kept, g_array_unref);
+  g_clear_pointer(&self->file, mapping_unref);
   g_free(self);
 }
 
@@ -120,18 +123,25 @@ static char *item_text(const array_reader *self, const double *stored, int64_t p
                      : g_strdup_printf("%" G_GINT64_FORMAT, (gint64)bits);
 }
 
+/* Refuses an infinity, and notes the first missing value. Rows and columns count from 0. */
+static bool admit_value(input *from, double value, int64_t row, int64_t column, GError **error) {
+  if (isinf((float)value))
+    return fail(error, "%s: row %" PRId64 ", column %" PRId64 ": %g is not a finite float32",
+                from->path, row + 1, column + 1, value);
+  if (isnan(value) && !from->first_missing)
+    from->first_missing =
+        g_strdup_printf("%s: row %" PRId64 ", column %" PRId64, from->path, row + 1, column + 1);
+  return true;
+}
+
 static bool store_row(const array_reader *self, const double *stored, matrix *data, int64_t row,
                       rounding *roundings, GError **error) {
   input *from = self->from;
   for (guint index = 0; index < self->positions->len; index++) {
     guint column = g_array_index(self->positions, guint, index);
     double value = stored[stored_place(&self->array, column)];
-    if (isinf((float)value))
-      return fail(error, "%s: row %" PRId64 ", column %u: %g is not a finite float32", from->path,
-                  self->next_row, column + 1, value);
-    if (isnan(value) && !from->first_missing)
-      from->first_missing =
-          g_strdup_printf("%s: row %" PRId64 ", column %u", from->path, self->next_row, column + 1);
+    if (!isfinite((float)value) && !admit_value(from, value, self->next_row - 1, column, error))
+      return false;
     matrix_set(data, row * self->positions->len + index, value);
     if (roundings && !isnan(value))
       rounding_add(&roundings[index], value);
@@ -145,23 +155,22 @@ static bool store_row(const array_reader *self, const double *stored, matrix *da
 
 /* Reading on to the end also checks a gzipped file's sum. */
 static bool finish(array_reader *self, GError **error) {
-  if (!input_bytes(self->from, self->offset, 1, error))
+  if (!self->file && !input_bytes(self->from, self->offset, 1, error))
     return false;
-  if (self->from->length)
+  if (self->file ? self->file->length > self->offset : self->from->length > 0)
     notice("%s: left out what follows the %" PRId64 " rows that its header announces",
            self->from->path, self->array.rows);
   return true;
 }
 
-static matrix *next_batch(void *pointer, GError **error) {
-  array_reader *self = pointer;
+static matrix *copy_rows(array_reader *self, int64_t rows, GError **error) {
   input *from = self->from;
-  int64_t first = self->next_row, dims = self->positions->len;
-  int64_t rows = MIN(self->array.rows - first, input_batch(from, dims));
+  int64_t dims = self->positions->len;
   bool wide = self->item_bytes > (self->array.type[1] == 'f' ? 4U : 2U);
-  g_autoptr(matrix) data = rows ? matrix_new(rows, dims, error) : NULL;
+  g_autoptr(matrix) data = matrix_new(rows, dims, error);
   if (!data || (wide && flag_at(from->keys, "precise") && !matrix_add_precise(data, error))) {
     g_prefix_error(error, "%s: ", from->path);
+    advise_against_copy(error);
     return NULL;
   }
   matrix_keep_texts(data, self->kept->len ? column_names(NULL, self->kept) : NULL);
@@ -173,11 +182,75 @@ static matrix *next_batch(void *pointer, GError **error) {
   for (guint index = 0; roundings && index < dims; index++)
     if (doubt_rounding(from, roundings[index], NULL, g_array_index(self->positions, guint, index)))
       break;
+  return g_steal_pointer(&data);
+}
+
+/* Of the values from `first` up to `end`, the first that is infinite and the first that is missing,
+ * or `end` for none. Threads take short stretches in turn, so a disk is read from front to back. */
+static void find_odd_values(const float *values, int64_t first, int64_t end, int64_t found[2]) {
+  int64_t infinite = end, missing = end;
+#pragma omp parallel for schedule(dynamic)                                                         \
+    reduction(min                                                                                  \
+              : infinite, missing) if (end - first > VALUES_A_LOOK)
+  for (int64_t start = first; start < end; start += VALUES_A_LOOK) {
+    int64_t stop = MIN(start + VALUES_A_LOOK, end);
+    int odd = 0;
+#pragma omp simd reduction(| : odd)
+    for (int64_t index = start; index < stop; index++)
+      odd |= !(fabsf(values[index]) < INFINITY);
+    for (int64_t index = start; odd && index < stop; index++) {
+      infinite = isinf(values[index]) ? MIN(infinite, index) : infinite;
+      missing = isnan(values[index]) ? MIN(missing, index) : missing;
+    }
+  }
+  found[0] = infinite, found[1] = missing;
+}
+
+static matrix *map_rows(array_reader *self, int64_t rows, GError **error) {
+  int64_t dims = self->array.columns, count = rows * dims;
+  const float *values = (const float *)(self->file->bytes + self->offset);
+  for (int64_t first = 0, end = 0, found[2]; first < count; first = end) {
+    end = MIN(first + (int64_t)LOOKS_A_TURN * VALUES_A_LOOK, count);
+    find_odd_values(values, first, end, found);
+    for (const int64_t *at = found; at < found + 2; at++)
+      if (*at < end &&
+          !admit_value(self->from, values[*at], self->next_row + *at / dims, *at % dims, error))
+        return NULL;
+    self->offset += (end - first) * sizeof *values;
+    input_pass(self->from, self->offset);
+  }
+  self->next_row += rows;
+  return matrix_in_file(self->file, (som_data){.rows = rows, .dims = dims, .values = values});
+}
+
+static matrix *next_batch(void *pointer, GError **error) {
+  array_reader *self = pointer;
+  input *from = self->from;
+  int64_t first = self->next_row, dims = self->positions->len;
+  int64_t rows = MIN(self->array.rows - first, input_batch(from, dims));
+  g_autoptr(matrix) data = rows ? (self->file ? map_rows : copy_rows)(self, rows, error) : NULL;
+  if (!data)
+    return NULL;
   if (from->batch_rows)
     matrix_number_rows(data, first);
   if (member(from->keys, "columns") || dims != self->array.columns)
     data->names = column_names(NULL, self->positions);
   return self->next_row < self->array.rows || finish(self, error) ? g_steal_pointer(&data) : NULL;
+}
+
+/* NULL unless the file holds the rows just as they are wanted. One that is too short is read the
+ * other way, which says so. */
+static mapping *map_if_unchanged(const array_reader *self) {
+  const som_npy *array = &self->array;
+  bool unchanged = strcmp(array->type, SOM_NPY_FLOAT32) == 0 && !self->swapped &&
+                   !array->column_major && !self->kept->len &&
+                   self->positions->len == array->columns;
+  for (guint index = 0; unchanged && index < self->positions->len; index++)
+    unchanged = g_array_index(self->positions, guint, index) == index;
+  g_autoptr(mapping) file = unchanged ? input_map(self->from) : NULL;
+  return file && file->length >= self->offset + array->rows * array->columns * sizeof(float)
+             ? g_steal_pointer(&file)
+             : NULL;
 }
 
 static matrix *read_array(input *from, const som_npy *array, size_t start, GError **error) {
@@ -205,6 +278,7 @@ static matrix *read_array(input *from, const som_npy *array, size_t start, GErro
   if (array->axes > 2)
     notice("%s: each item of %s is flattened to a row of %" PRId64, from->path, item->str,
            array->columns);
+  self->file = map_if_unchanged(self);
   return next_batch(self, error);
 }
 

@@ -4,6 +4,7 @@
 #include "harness/data/catalogue.h"
 #include "harness/data/columns.h"
 #include "harness/data/generate.h"
+#include "harness/data/in_file.h"
 #include "harness/data/read.h"
 #include "harness/data/selection.h"
 
@@ -13,12 +14,18 @@ static bool is_scaled(const json_t *settings) {
                : strcmp(text_or(settings, "scale", "none"), "none") != 0;
 }
 
-/* Real data, borrowed from a cache: planning and every cell of a sweep ask for the same file.
- * `entry` is NULL for the user's own file. */
-static const matrix *real_source(const json_t *settings, const json_t *entry, GError **error) {
-  static GHashTable *sources;
+/* Planning and every cell of a sweep ask for the same file, so each is read once. */
+static GHashTable *sources;
+
+static gboolean is_same(gpointer key, gpointer source, gpointer wanted) {
+  (void)key;
+  return source == wanted;
+}
+
+/* Real data, borrowed from `sources`. `entry` is NULL for the user's own file. */
+static matrix *real_source(const json_t *settings, const json_t *entry, GError **error) {
   if (!sources)
-    sources = g_hash_table_new(g_str_hash, g_str_equal);
+    sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   static const char *const reading[] = {"dataset", "file",   "format",  "columns",
                                         "missing", "header", "decimal", "encoding",
                                         "exclude", "label",  "follow"};
@@ -103,6 +110,18 @@ bool dataset_inspect(const json_t *settings, dataset_shape *shape, GError **erro
   return true;
 }
 
+bool dataset_foresee(const json_t *settings, cell_data *about) {
+  json_t *entry = NULL;
+  if (!find_entry(settings, &entry, NULL) || uses_real(settings, entry) ||
+      generator_is_sparse(text_at(entry, "generator")))
+    return false;
+  *about = (cell_data){.name = intern(text_at(entry, "name")),
+                       .checksum = "",
+                       .rows = integer_at(settings, "rows"),
+                       .dims = integer_at(settings, "dims")};
+  return true;
+}
+
 static matrix *load_generated(const json_t *settings, const json_t *entry, GError **error) {
   bool picked = picks_columns(settings);
   matrix *whole = generate(text_at(entry, "generator"), integer_at(settings, "rows"),
@@ -167,8 +186,8 @@ static dataset *load(const json_t *settings, bool summed, GError **error) {
     return NULL;
   bool real = uses_real(settings, entry);
   g_autoptr(matrix) generated = real ? NULL : load_generated(settings, entry, error);
-  const matrix *source = real ? real_source(settings, entry, error) : generated;
-  if (!source)
+  matrix *source = real ? real_source(settings, entry, error) : generated;
+  if (!source || !matrix_is_intact(source, error))
     return NULL;
   double gaps = number_or(settings, "gaps", 0);
   if (gaps > 0 && source->row_starts) {
@@ -177,12 +196,12 @@ static dataset *load(const json_t *settings, bool summed, GError **error) {
     return NULL;
   }
   preparation prepared = prepare(settings, source);
-  bool borrowed = !summed && real && gaps == 0 && !prepared.offsets && !source->row_starts &&
+  bool borrowed = real && gaps == 0 && !prepared.offsets && !source->row_starts &&
                   rows == source->data.rows && dims == source->data.dims;
-  matrix *result = borrowed ? (matrix *)source
+  matrix *result = borrowed ? source
                    : generated && !prepared.offsets
                        ? g_steal_pointer(&generated)
-                       : preparation_apply(&prepared, source, rows, error);
+                       : preparation_apply(&prepared, source, rows, gaps > 0, error);
   if (!result) {
     preparation_clear(&prepared);
     return NULL;
@@ -205,7 +224,15 @@ static dataset *load(const json_t *settings, bool summed, GError **error) {
                     real ? source->input_rows : NULL,
                     real && source->texts ? (char **)source->texts->pdata : NULL,
                     prepared,
-                    borrowed};
+                    borrowed,
+                    real && !summed ? source : NULL};
+  if (self->source)
+    g_hash_table_foreach_remove(sources, is_same, source);
+  if (self->source && !borrowed) {
+    matrix_drop_values(source);
+    g_clear_pointer(&source->precise, g_free);
+    g_clear_pointer(&source->columns, g_free);
+  }
   return self;
 }
 
@@ -220,6 +247,7 @@ dataset *dataset_load_unsummed(const json_t *settings, GError **error) {
 void dataset_free(dataset *self) {
   if (!self->borrowed)
     matrix_free(self->matrix);
+  g_clear_pointer(&self->source, matrix_free);
   preparation_clear(&self->prepared);
   g_free(self);
 }

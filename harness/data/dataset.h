@@ -26,13 +26,18 @@ typedef struct {
   const int64_t *input_rows;
   char **labels; /* a text for each row, from the column that the `label` key names */
   preparation prepared;
-  bool borrowed; /* `matrix` is the one that was read */
+  bool borrowed;  /* `matrix` is the one that was read */
+  matrix *source; /* what is left of that one, if this dataset alone has it */
 } dataset;
+
+/* What the settings will give, without its checksum, if it is generated and dense. Otherwise false.
+ */
+bool dataset_foresee(const json_t *settings, cell_data *about);
 
 /* `settings` are complete: they have `rows`, `dims` and `scale`. */
 dataset *dataset_load(const json_t *settings, GError **error);
-/* Quicker, where no result is stored: it has no checksum, and is a copy only if it is cut or
- * scaled. */
+/* For a command's only dataset, where no result is stored. It has no checksum, and the values as
+ * they were read are not kept beside any that are cut or scaled. */
 dataset *dataset_load_unsummed(const json_t *settings, GError **error);
 /* All the rows of a dataset of the catalogue, with the columns that the keys select. */
 matrix *dataset_unscaled(const json_t *keys, GError **error);

@@ -87,7 +87,7 @@ static matrix *take(feed *self, GError **error) {
 const matrix *feed_next(feed *self, GError **error) {
   g_clear_pointer(&self->current, matrix_free);
   g_autoptr(matrix) read = take(self, error);
-  self->current = read ? preparation_apply(self->saved, read, read->data.rows, error) : NULL;
+  self->current = read ? preparation_apply(self->saved, read, read->data.rows, false, error) : NULL;
   if (!self->current)
     return NULL;
   matrix_number_rows(read, 0);

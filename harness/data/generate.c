@@ -87,6 +87,7 @@ typedef struct {
   int64_t most_dims;
   void (*fill_row)(source *from, float *values);
   matrix_generator *make;
+  bool sparse;
 } generator;
 
 /* The catalogue admits only the names in GENERATORS. */
@@ -101,8 +102,8 @@ static const generator *find_generator(const char *name) {
       {"daylight", INT32_MAX, .fill_row = sunshine},
       {"curved", INT32_MAX, .make = generate_curved},
       {"embeddings", INT32_MAX, .make = generate_embeddings},
-      {"counts", COUNT_COLUMNS, .make = generate_counts},
-      {"abstracts", ABSTRACT_COLUMNS, .make = generate_abstracts}};
+      {"counts", COUNT_COLUMNS, .make = generate_counts, .sparse = true},
+      {"abstracts", ABSTRACT_COLUMNS, .make = generate_abstracts, .sparse = true}};
   for (size_t index = 0; index < G_N_ELEMENTS(generators); index++)
     if (strcmp(generators[index].name, name) == 0)
       return &generators[index];
@@ -111,6 +112,10 @@ static const generator *find_generator(const char *name) {
 
 int64_t generator_most_dims(const char *name) {
   return find_generator(name)->most_dims;
+}
+
+bool generator_is_sparse(const char *name) {
+  return find_generator(name)->sparse;
 }
 
 matrix *generate(const char *name, int64_t rows, int64_t dims, uint64_t seed, GError **error) {

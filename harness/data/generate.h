@@ -11,6 +11,7 @@
 
 /* The columns that a generator can fill. */
 int64_t generator_most_dims(const char *name);
+bool generator_is_sparse(const char *name);
 
 matrix *generate(const char *name, int64_t rows, int64_t dims, uint64_t seed, GError **error);
 

@@ -15,7 +15,8 @@ struct open_file {
   int64_t size;    /* 0 for a pipe */
   GString *buffer; /* the window, and what has been read beyond it */
   char covered;    /* the byte that the window's NUL stands on */
-  bool ended;
+  bool ended, standard;
+  int64_t passed; /* in a mapping */
 };
 
 input *input_of_bytes(const char *path, const GString *bytes, const json_t *keys) {
@@ -36,7 +37,7 @@ input *input_open(const char *path, const json_t *keys, GError **error) {
   bool sized = (standard ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0 &&
                S_ISREG(status.st_mode);
   open_file *rest = g_new(open_file, 1);
-  *rest = (open_file){file, sized ? status.st_size : 0, g_string_new(""), .ended = false};
+  *rest = (open_file){file, sized ? status.st_size : 0, g_string_new(""), .standard = standard};
   input *self = input_of_bytes(standard ? "standard input" : path, rest->buffer, keys);
   self->rest = rest;
   return self;
@@ -62,10 +63,14 @@ void input_free(input *self) {
   g_free(self);
 }
 
+static int64_t bytes_taken(const open_file *rest) {
+  return rest->passed ? rest->passed : gzoffset(rest->file);
+}
+
 double input_progress(const input *self) {
   const open_file *rest = self->rest;
   return !rest || rest->ended ? 1
-         : rest->size         ? (double)gzoffset(rest->file) / (double)rest->size
+         : rest->size         ? (double)bytes_taken(rest) / (double)rest->size
                               : NAN;
 }
 
@@ -76,7 +81,20 @@ int64_t input_batch(const input *self, int64_t width) {
 /* Whoever takes batches shows the progress of the whole job. */
 static void show_progress(const input *self) {
   if (!self->batch_rows)
-    meter_share("megabyte", gzoffset(self->rest->file) / MEGABYTE, input_progress(self));
+    meter_share("megabyte", bytes_taken(self->rest) / MEGABYTE, input_progress(self));
+}
+
+mapping *input_map(const input *self) {
+  const open_file *rest = self->rest;
+  g_autoptr(mapping) file = rest && rest->size && !rest->standard ? mapping_open(self->path) : NULL;
+  return file && file->length >= self->length && memcmp(file->bytes, self->text, self->length) == 0
+             ? g_steal_pointer(&file)
+             : NULL;
+}
+
+void input_pass(input *self, size_t bytes) {
+  self->rest->passed = (int64_t)bytes;
+  show_progress(self);
 }
 
 static bool read_piece(const input *self, GError **error) {

@@ -42,6 +42,12 @@ bool input_lines(input *self, size_t used, size_t wanted, GError **error);
 /* Puts other text in place of the whole file. It is borrowed. */
 void input_show(input *self, const char *text, size_t length);
 
+/* The whole file, if it is one on a disk, is not gzipped, and can be mapped; otherwise NULL. The
+ * window is still at its start. */
+mapping *input_map(const input *self);
+/* Counts the file as read up to here, through its mapping. */
+void input_pass(input *self, size_t bytes);
+
 /* The share of the file that has been read; NaN for a pipe. */
 double input_progress(const input *self);
 

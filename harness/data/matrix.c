@@ -44,8 +44,18 @@ matrix *matrix_new_sparse(int64_t rows, int64_t dims, int64_t entries, GError **
   return self;
 }
 
+/* A file's batches are freed in turn, so those that are done with leave the resident set. */
+void matrix_drop_values(matrix *self) {
+  if (self->file)
+    release_pages(self->file->bytes, self->values + self->data.rows * self->data.dims);
+  else
+    g_free(self->values);
+  g_clear_pointer(&self->file, mapping_unref);
+  self->data.values = self->values = NULL;
+}
+
 void matrix_free(matrix *self) {
-  g_free(self->values);
+  matrix_drop_values(self);
   g_free(self->row_starts);
   g_free(self->columns);
   g_strfreev(self->names);
@@ -217,7 +227,7 @@ matrix *matrix_columns(const matrix *source, const GArray *positions, GError **e
 static void add_bytes(GChecksum *checksum, const void *bytes, int64_t length) {
   const int64_t piece = 1 << 24, pieces = som_divide_up(length, piece);
   g_auto(GStrv) digests = g_new0(char *, pieces + 1);
-#pragma omp parallel for if (pieces > 1)
+#pragma omp parallel for schedule(dynamic) if (pieces > 1)
   for (int64_t index = 0; index < pieces; index++)
     digests[index] =
         g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes + index * piece,

@@ -1,8 +1,9 @@
-/* A matrix in memory that owns its arrays. */
+/* A matrix that owns its arrays, or whose values lie in a file. */
 #ifndef HARNESS_DATA_MATRIX_H
 #define HARNESS_DATA_MATRIX_H
 
 #include "harness/base/json.h"
+#include "harness/data/mapping.h"
 
 enum { MOST_ROWS = INT32_MAX, MOST_COLUMNS = 1 << 24 };
 
@@ -11,6 +12,7 @@ typedef struct {
   float *values; /* the same arrays as in `data`, for filling */
   int64_t *row_starts;
   int32_t *columns;
+  mapping *file; /* or NULL; see in_file.h */
   /* Of data from a file; each may be NULL. */
   GStrv names;
   int64_t *input_rows; /* each row's place among the file's rows, if any were dropped */
@@ -29,6 +31,9 @@ matrix *matrix_new(int64_t rows, int64_t dims, GError **error);
 matrix *matrix_new_sparse(int64_t rows, int64_t dims, int64_t entries, GError **error);
 void matrix_free(matrix *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(matrix, matrix_free)
+
+/* Frees `values`, or lets go of their file. All else stays. */
+void matrix_drop_values(matrix *self);
 
 /* Gives `precise` room, zeroed. */
 bool matrix_add_precise(matrix *self, GError **error);

@@ -2,6 +2,7 @@
 #include "harness/data/formats.h"
 
 #include "harness/base/memory.h"
+#include "harness/data/in_file.h"
 #include "impl/core/data.h"
 
 static int64_t gaps_in(som_row row) {
@@ -72,19 +73,23 @@ static bool fill_with_means(input *from, matrix *data, GError **error) {
 }
 
 bool settle_missing(input *from, matrix *data, GError **error) {
-  bool gaps = false;
-  for (int64_t row = 0; from->first_missing && !gaps && row < data->data.rows; row++)
-    gaps = gaps_in(som_data_row(&data->data, row)) > 0;
-  if (!gaps)
+  /* So many gaps in a row call for action. */
+  int64_t gaps = text_is(from->keys, "missing", "ignore") ? data->data.dims : 1;
+  bool found = false;
+  for (int64_t row = 0; from->first_missing && !found && row < data->data.rows; row++)
+    found = gaps_in(som_data_row(&data->data, row)) >= gaps;
+  if (!found)
     return true;
   if (text_is(from->keys, "missing", "error"))
     return fail(error,
                 "%s: a value is missing; fill it in, or set `missing` to drop, mean or ignore",
                 from->first_missing);
-  if (text_is(from->keys, "missing", "mean"))
-    return fill_with_means(from, data, error);
-  return drop_rows(from, data, text_is(from->keys, "missing", "ignore") ? data->data.dims : 1,
-                   error);
+  if (!matrix_leave_file(data, error)) {
+    g_prefix_error(error, "%s: a value is missing, so the data is copied: ", from->first_missing);
+    return false;
+  }
+  return text_is(from->keys, "missing", "mean") ? fill_with_means(from, data, error)
+                                                : drop_rows(from, data, gaps, error);
 }
 
 bool report_missing(const input *from, int64_t kept, GError **error) {

@@ -1,5 +1,8 @@
 #include "harness/data/preparation.h"
 
+#include "harness/data/in_file.h"
+#include "impl/core/data.h"
+
 void preparation_clear(preparation *self) {
   g_strfreev(self->names);
   g_free(self->offsets);
@@ -62,27 +65,38 @@ static bool has_missing(const som_data *sparse, int64_t rows) {
   return false;
 }
 
-matrix *preparation_apply(const preparation *self, const matrix *source, int64_t rows,
-                          GError **error) {
+static bool scale_rows(const preparation *self, const matrix *source, matrix *scaled,
+                       GError **error) {
   int64_t dims = self->dims;
-  if (!self->offsets)
-    return matrix_corner(&source->data, rows, dims,
-                         source->row_starts && has_missing(&source->data, rows), error);
-  g_autoptr(matrix) scaled = matrix_new(rows, dims, error);
   g_autofree double *values = g_new(double, source->data.dims);
-  for (int64_t row = 0; scaled && row < rows; row++) {
+  for (int64_t row = 0; row < scaled->data.rows; row++) {
     matrix_row(source, row, values);
     for (int64_t column = 0; column < dims; column++) {
       float value = (float)((values[column] - self->offsets[column]) / self->divisors[column]);
       scaled->values[row * dims + column] = value;
-      if (isinf(value)) {
-        fail(error, "row %" PRId64 ": %g is too large for a float32 once it is scaled",
-             (source->input_rows ? source->input_rows[row] : row) + 1, values[column]);
-        return NULL;
-      }
+      if (isinf(value))
+        return fail(error, "row %" PRId64 ": %g is too large for a float32 once it is scaled",
+                    (source->input_rows ? source->input_rows[row] : row) + 1, values[column]);
     }
   }
-  return g_steal_pointer(&scaled);
+  return true;
+}
+
+matrix *preparation_apply(const preparation *self, const matrix *source, int64_t rows,
+                          bool writable, GError **error) {
+  if (matrix_is_in_users_file(source) && !writable && !self->offsets &&
+      self->dims == source->data.dims)
+    return matrix_in_file(source->file, som_data_slice(&source->data, 0, rows));
+  bool dense = source->row_starts && !self->offsets && has_missing(&source->data, rows);
+  g_autoptr(matrix) copy = self->offsets
+                               ? matrix_new(rows, self->dims, error)
+                               : matrix_corner(&source->data, rows, self->dims, dense, error);
+  if (!copy && source->file)
+    advise_against_copy(error);
+  return copy && (!self->offsets || scale_rows(self, source, copy, error)) &&
+                 matrix_is_intact(source, error)
+             ? g_steal_pointer(&copy)
+             : NULL;
 }
 
 json_t *numbers_json(const double *numbers, int64_t count) {

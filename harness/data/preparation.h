@@ -20,9 +20,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(preparation, preparation_clear)
 /* Sets the offsets and divisors for minmax, symmetric or zscore, from the first `rows` rows and
  * `self->dims` columns. Missing values are skipped. */
 void preparation_fit(preparation *self, const matrix *source, int64_t rows, const char *method);
-/* A copy of the first `rows` rows and `self->dims` columns. Scaling makes it dense. */
+/* The first `rows` rows and `self->dims` columns. Scaling makes them dense. They are a copy, unless
+ * they lie in the user's file just as they are wanted and need not be `writable`. */
 matrix *preparation_apply(const preparation *self, const matrix *source, int64_t rows,
-                          GError **error);
+                          bool writable, GError **error);
 
 /* A list, or NULL for NULL. */
 json_t *numbers_json(const double *numbers, int64_t count);

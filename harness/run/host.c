@@ -1,9 +1,9 @@
 #include "harness/run/host.h"
 
-#include "harness/base/control_groups.h"
 #include "harness/base/tool.h"
 #include "harness/run/build.h"
 #include "harness/run/card.h"
+#include "impl/core/allowance.h"
 
 #include <omp.h>
 
@@ -53,7 +53,7 @@ host_record host_describe(int device) {
 
 /* In hundredths, which the stored digits give back exactly. */
 double host_usable_cores(void) {
-  return round(100 * fmin(omp_get_num_procs(), control_group_cores())) / 100;
+  return round(100 * fmin(omp_get_num_procs(), som_granted_cores())) / 100;
 }
 
 static int compare_texts(const void *first, const void *second) {

@@ -2,6 +2,7 @@
 #include "harness/run/training.h"
 
 #include "harness/base/memory.h"
+#include "harness/data/in_file.h"
 #include "harness/experiment/keys.h"
 #include "harness/experiment/settings.h"
 #include "harness/verify/oracle.h"
@@ -10,8 +11,11 @@
 
 #include <glib/gstdio.h>
 
-/* The worker's, the probes', and the harness's own; and a row's BMUs, order and distances. */
-enum { CODEBOOK_COPIES = 8, BYTES_A_ROW = 48 };
+/* The worker's, the probes', and the harness's own. */
+enum { CODEBOOK_COPIES = 8 };
+/* In batch, a row has a BMU in the engine, in a probe and in the harness. Online it has places in
+ * the order, and sparse it has its start and what an engine keeps to prune it. */
+enum { BYTES_A_DENSE_BATCH_ROW = 12, BYTES_A_ROW = 48 };
 
 typedef struct {
   const char *name, *type;
@@ -31,17 +35,29 @@ static bool provide(json_t *owner, const char *folder, array_file array, GError 
   return fail_from(error, &cause);
 }
 
+/* A built-in worker takes the first rows of a longer file, which another program may not expect. */
+static bool provide_dense(const training *self, json_t *files, const char *folder, GError **error) {
+  matrix *rows = self->data->matrix;
+  const char *in_place = matrix_users_file(rows, variant_is_external(self->engine));
+  g_autofree char *path = g_build_filename(folder, "values.npy", NULL);
+  set_text(files, "values", in_place ? in_place : path);
+  return in_place || g_file_test(path, G_FILE_TEST_EXISTS) ||
+         matrix_move_to_file(rows, path, error);
+}
+
+char *training_data_folder(const dataset *data, const char *scratch) {
+  return g_build_filename(scratch, data->about.checksum, NULL);
+}
+
 static bool provide_data(const training *self, const char *scratch, GError **error) {
   const som_data *data = &self->data->matrix->data;
-  g_autofree char *folder = g_build_filename(scratch, self->data->about.checksum, NULL);
+  g_autofree char *folder = training_data_folder(self->data, scratch);
   json_t *files = json_pack("{s:I}", "dims", (json_int_t)data->dims);
   json_object_set_new(self->job, "data", files);
   if (!make_folder(folder, error))
     return false;
   if (!data->row_starts)
-    return provide(files, folder,
-                   (array_file){"values", SOM_NPY_FLOAT32, data->rows, data->dims, data->values},
-                   error);
+    return provide_dense(self, files, folder, error);
   int64_t entries = data->row_starts[data->rows];
   return provide(files, folder, (array_file){"values", SOM_NPY_FLOAT32, entries, 0, data->values},
                  error) &&
@@ -52,7 +68,20 @@ static bool provide_data(const training *self, const char *scratch, GError **err
                  error);
 }
 
-bool training_fits(const variant *chosen, const json_t *params, const som_data *data,
+/* Beside the dense rows that the harness and the worker share, in their file. */
+static int copies_of_dense_rows(const variant *chosen, const json_t *params, som_config config) {
+  const variant *engine = variant_engine(chosen, params);
+  bool cosine = config.metric == SOM_COSINE;
+  int in_worker =
+      (chosen->engine_role != SOM_NO_ENGINE || engine->copies_rows) +
+      (cosine && !engine->on_gpu && !(engine->takes_windows && config.algorithm == SOM_BATCH));
+  /* The first codebook is made before that, from rows at unit length and without gaps. */
+  bool in_start = (cosine || config.ignore_missing) &&
+                  (text_is(params, "init", "random") || text_is(params, "init", "pca"));
+  return MAX(in_worker, in_start);
+}
+
+bool training_fits(const variant *chosen, const json_t *params, const som_data *data, bool made,
                    GError **error) {
   bool expanded = data->row_starts && !som_keeps_sparse(chosen, variant_engine(chosen, params),
                                                         text_or(params, "form", NULL));
@@ -61,11 +90,15 @@ bool training_fits(const variant *chosen, const json_t *params, const som_data *
       data->row_starts && !expanded ? 2 * (double)data->row_starts[data->rows] : rows * dims;
   som_config config = settings_config(params);
   double weights = (double)som_grid_nodes(config.grid) * dims;
-  if (config.metric == SOM_COSINE)
+  if (!data->row_starts)
+    values *= copies_of_dense_rows(chosen, params, config) + !made;
+  else if (config.metric == SOM_COSINE)
     values *= 2; /* the engine's copy at unit length */
   if (config.ignore_missing)
     weights *= 1.5; /* a count for each weight, in doubles, and room to smooth them */
-  return memory_fits(sizeof(float) * (values + CODEBOOK_COPIES * weights) + BYTES_A_ROW * rows,
+  int bytes_a_row =
+      !data->row_starts && config.algorithm == SOM_BATCH ? BYTES_A_DENSE_BATCH_ROW : BYTES_A_ROW;
+  return memory_fits(sizeof(float) * (values + CODEBOOK_COPIES * weights) + bytes_a_row * rows,
                      error, "a %s map of %" PRId64 " x %" PRId64 " numbers%s",
                      text_at(params, "map"), data->rows, data->dims,
                      expanded ? ", which this variant makes dense," : "");
@@ -102,6 +135,8 @@ training *training_from(const pool *workers, process *worker, const variant *cho
   if (self->config.ignore_missing)
     set_text(member(self->job, "som"), "missing", "ignore");
   set_text(self->job, "output", self->folder);
+  if (!variant_is_external(chosen))
+    json_object_set_new(self->job, "short_bmus", json_true());
 
   if (!provide_data(self, scratch, error))
     return NULL;

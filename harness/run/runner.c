@@ -1,5 +1,7 @@
 #include "harness/run/runner.h"
 
+#include "harness/base/memory.h"
+#include "harness/data/in_file.h"
 #include "harness/experiment/keys.h"
 #include "harness/results/provenance.h"
 #include "harness/run/audit.h"
@@ -10,6 +12,9 @@
 #include "harness/run/progress.h"
 #include "harness/run/verified.h"
 #include "impl/core/support.h"
+
+/* Less is made in about the time that a worker takes to say whether it can run. */
+#define LARGE_DATA_BYTES 1e8
 
 typedef struct {
   run_order order;
@@ -48,6 +53,9 @@ static void store_line(runner *self, const cell_record *line) {
 
 static void end_trial(runner *self, trial *ended, outcome result, const GError *reason) {
   g_ptr_array_remove(self->open, ended);
+  /* The user's file is no longer the one of the checksum, for this cell or for any after it. */
+  if (!self->fatal && ended->data->matrix && matrix_is_in_users_file(ended->data->matrix))
+    matrix_is_intact(ended->data->matrix, &self->fatal);
   /* Ctrl-C also reaches a compiler, whose failure then says nothing about the cell. */
   if ((result == OUTCOME_OK || !process_interrupted()) && !self->fatal) {
     const cell_record *line = &ended->line;
@@ -65,24 +73,86 @@ static void end_trial(runner *self, trial *ended, outcome result, const GError *
   trial_free(ended);
 }
 
-static gboolean is_unused(gpointer key, gpointer data, gpointer open) {
+static gboolean give_up_if_unused(gpointer key, gpointer value, gpointer context) {
   (void)key;
-  const GPtrArray *trials = open;
-  for (guint index = 0; index < trials->len; index++)
-    if (((const trial *)trials->pdata[index])->data == data)
+  const runner *self = context;
+  const dataset *data = value;
+  bool shares_files = false;
+  for (guint index = 0; index < self->open->len; index++) {
+    const dataset *used = ((const trial *)self->open->pdata[index])->data;
+    if (used == data)
       return false;
+    shares_files |= g_str_equal(used->about.checksum, data->about.checksum);
+  }
+  g_autofree char *folder = training_data_folder(data, self->order.results->scratch);
+  if (!shares_files)
+    remove_folder(folder);
   return true;
 }
 
-static const dataset *batch_dataset(runner *self, const json_t *params) {
-  g_autoptr(json_t) settings = option_pick(dataset_keys, params);
-  json_object_set(settings, "dataset", member(params, "dataset"));
+/* A variant that can be extrapolated from a few rows may never hold them all, and what an external
+ * one holds is not known. */
+static bool cell_fits(const planned_cell *cell, som_data held, bool made, GError **reason) {
+  if (!made && !matrix_fits(held.rows, held.dims, reason))
+    return false;
+  if (cell->variant->scales_rows && !cell->whole_epochs &&
+      cell->policy == OVER_BUDGET_EXTRAPOLATE && isfinite(cell->budget) &&
+      text_is(cell->params, "algorithm", "batch"))
+    held.rows = MIN(held.rows, LEAST_SCALED_ROWS);
+  return variant_is_external(cell->variant) ||
+         training_fits(cell->variant, cell->params, &held, made, reason);
+}
+
+static trial *new_trial(runner *self, const planned_cell *cell, const dataset *data,
+                        outcome *result, GError **reason) {
+  bool named = wrong_nodes_are_named(self->order.results->run.experiments, cell->key);
+  return trial_new((trial){.cell = cell,
+                           .data = data,
+                           .workers = self->order.workers,
+                           .scratch = self->order.results->scratch,
+                           .neighbours = self->open,
+                           .verified_maps = self->verified_maps,
+                           .wants_wrong_nodes = named},
+                   self->order.host, result, reason);
+}
+
+/* Ends a cell that cannot run here before its large data is generated. Its line takes the data of
+ * the cell's last one, so that a skip hides no result. */
+static bool ends_before_its_data(runner *self, const planned_cell *cell) {
+  dataset unmade = {0};
+  if (!dataset_foresee(cell->params, &unmade.about))
+    return false;
+  som_data shape = {.rows = unmade.about.rows, .dims = unmade.about.dims};
+  double bytes = (double)shape.rows * (double)shape.dims * sizeof(float);
+  if (bytes < LARGE_DATA_BYTES)
+    return false;
+  g_autoptr(GError) reason = NULL;
+  outcome result = OUTCOME_OK;
+  trial *opened = new_trial(self, cell, &unmade, &result, &reason);
+  if (result == OUTCOME_OK && !(cell_fits(cell, shape, false, &reason) &&
+                                disk_fits(bytes, self->order.results->folder, "the data", &reason)))
+    result = OUTCOME_SKIPPED;
+  if (result != OUTCOME_SKIPPED) {
+    trial_free(opened);
+    return false;
+  }
+  const cell_record *last = store_current(self->order.results, &opened->line);
+  if (last)
+    opened->line.data.checksum = last->data.checksum;
+  end_trial(self, opened, result, reason);
+  return true;
+}
+
+/* NULL if the cell has ended, or the whole run. */
+static const dataset *batch_dataset(runner *self, const planned_cell *cell) {
+  g_autoptr(json_t) settings = option_pick(dataset_keys, cell->params);
+  json_object_set(settings, "dataset", member(cell->params, "dataset"));
   g_autofree char *key = value_digest(settings);
   dataset *data = g_hash_table_lookup(self->datasets, key);
   if (data)
     return data;
-  g_hash_table_foreach_remove(self->datasets, is_unused, self->open);
-  data = dataset_load(settings, &self->fatal);
+  g_hash_table_foreach_remove(self->datasets, give_up_if_unused, self);
+  data = ends_before_its_data(self, cell) ? NULL : dataset_load(settings, &self->fatal);
   if (data)
     g_hash_table_insert(self->datasets, g_steal_pointer(&key), data);
   return data;
@@ -95,18 +165,6 @@ static void note_tools(runner *self, const planned_cell *cell) {
                         used->facts.library};
   if (run_add_tools(&self->order.results->run, tools))
     store_save_run(self->order.results, &self->fatal);
-}
-
-/* A variant that can be extrapolated from a few rows may never hold them all, and what an external
- * one holds is not known. */
-static bool cell_fits(const planned_cell *cell, const dataset *data, GError **reason) {
-  som_data held = data->matrix->data;
-  if (cell->variant->scales_rows && !cell->whole_epochs &&
-      cell->policy == OVER_BUDGET_EXTRAPOLATE && isfinite(cell->budget) &&
-      text_is(cell->params, "algorithm", "batch"))
-    held.rows = MIN(held.rows, LEAST_SCALED_ROWS);
-  return variant_is_external(cell->variant) ||
-         training_fits(cell->variant, cell->params, &held, reason);
 }
 
 static bool wants_energy(const runner *self, const planned_cell *cell) {
@@ -141,26 +199,19 @@ static bool reuse_stored_line(runner *self, const trial *fresh) {
 
 /* Leaves the cell's trial open, unless its stored line holds or it cannot start. */
 static void open_trial(runner *self, const planned_cell *cell) {
-  const dataset *data = batch_dataset(self, cell->params);
+  const dataset *data = batch_dataset(self, cell);
   if (!data)
     return;
   g_autoptr(GError) reason = NULL;
   outcome result = OUTCOME_OK;
-  bool named = wrong_nodes_are_named(self->order.results->run.experiments, cell->key);
-  trial *opened = trial_new((trial){.cell = cell,
-                                    .data = data,
-                                    .workers = self->order.workers,
-                                    .scratch = self->order.results->scratch,
-                                    .neighbours = self->open,
-                                    .verified_maps = self->verified_maps,
-                                    .wants_wrong_nodes = named},
-                            self->order.host, &result, &reason);
+  trial *opened = new_trial(self, cell, data, &result, &reason);
   if (result == OUTCOME_OK && reuse_stored_line(self, opened)) {
     trial_free(opened);
     return;
   }
   if (result == OUTCOME_OK)
-    result = cell_fits(cell, data, &reason) ? trial_start(opened, &reason) : OUTCOME_SKIPPED;
+    result = cell_fits(cell, data->matrix->data, true, &reason) ? trial_start(opened, &reason)
+                                                                : OUTCOME_SKIPPED;
   if (result == OUTCOME_OK) {
     note_tools(self, cell);
     g_ptr_array_add(self->open, opened);
@@ -222,7 +273,6 @@ static void run_batch(runner *self) {
     run_round(self, round);
   meter_trials(self);
   pool_release_all(self->order.workers);
-  remove_folder(self->order.results->scratch);
 }
 
 static void free_dataset(gpointer data) {
@@ -244,6 +294,8 @@ bool run_cells(run_order order, run_tally *tally, GError **error) {
                  .to_meter = to_meter};
   while (next_cell(&self) && !self.fatal && !process_must_stop())
     run_batch(&self);
+  g_hash_table_remove_all(datasets);
+  remove_folder(order.results->scratch);
   for (; next_cell(&self); self.next++)
     list_add(&tally->not_measured, (skipped_cell){next_cell(&self), "the run ended first"});
   if (self.fatal)

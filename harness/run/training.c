@@ -1,12 +1,15 @@
 /* One run: the job goes out, and what comes back is judged. */
 #include "harness/run/training.h"
 
+#include "harness/data/in_file.h"
 #include "harness/verify/oracle.h"
 #include "harness/verify/wrong_nodes.h"
 #include "impl/core/npy.h"
 #include "impl/core/support.h"
 
 #include <glib/gstdio.h>
+
+enum { PARALLEL_ROWS = 1 << 20 };
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(som_npy, som_npy_close)
 
@@ -41,16 +44,40 @@ static GArray *probed_positions(const training *self, run_request request) {
   return g_array_append_val(positions, last);
 }
 
+static char *output_path(const training *self, const char *name, int64_t index) {
+  return index < 0 ? g_strdup_printf("%s/%s.npy", self->folder, name)
+                   : g_strdup_printf("%s/%s-%" PRId64 ".npy", self->folder, name, index);
+}
+
 /* Each file is removed as it is opened, so that a run can never pass on an earlier run's. */
 static bool take_output(const training *self, const char *name, int64_t index, const char *type,
                         int64_t count, som_npy *array, GError **error) {
-  g_autofree char *path = index < 0
-                              ? g_strdup_printf("%s/%s.npy", self->folder, name)
-                              : g_strdup_printf("%s/%s-%" PRId64 ".npy", self->folder, name, index);
+  g_autofree char *path = output_path(self, name, index);
   som_error cause;
   bool ok = som_npy_open_as(array, path, type, count, &cause);
   g_remove(path);
   return ok || fail(error, "the worker's output is unusable: %s", cause.message);
+}
+
+static bool has_short_bmus(const training *self, int64_t index) {
+  g_autofree char *path = output_path(self, "bmus", index);
+  g_auto(som_npy) file = {0};
+  return flag_at(self->job, "short_bmus") && som_npy_open(&file, path, &(som_error){0}) &&
+         strcmp(file.type, SOM_NPY_UINT16) == 0;
+}
+
+static bool take_bmus(const training *self, int64_t index, int64_t count, int32_t *bmus,
+                      GError **error) {
+  bool are_short = has_short_bmus(self, index);
+  g_auto(som_npy) file = {0};
+  if (!take_output(self, "bmus", index, are_short ? SOM_NPY_UINT16 : SOM_NPY_INT32, count, &file,
+                   error))
+    return false;
+#pragma omp parallel for if (count > PARALLEL_ROWS)
+  for (int64_t row = 0; row < count; row++)
+    bmus[row] =
+        are_short ? ((const uint16_t *)file.values)[row] : ((const int32_t *)file.values)[row];
+  return true;
 }
 
 /* `previous` is the codebook after the step before, if that was probed. It gets this step's. */
@@ -58,13 +85,14 @@ static bool check_probe(const training *self, const step_rules *rules, int64_t i
                         som_npy *previous, run_result *result, GError **error) {
   const som_data *first = &self->start.codebook->data;
   int64_t weights = first->rows * first->dims;
-  g_auto(som_npy) before = {0}, after = {0}, bmus = {0};
+  g_auto(som_npy) before = {0}, after = {0};
+  int64_t count = oracle_schedule(&self->config, rules->data->rows, index).count;
+  g_autofree int32_t *bmus = g_new(int32_t, count);
   if (!take_output(self, "before", index, SOM_NPY_FLOAT32, weights, &before, error) ||
       !take_output(self, "after", index, SOM_NPY_FLOAT32, weights, &after, error) ||
-      !take_output(self, "bmus", index, SOM_NPY_INT32,
-                   oracle_schedule(&self->config, rules->data->rows, index).count, &bmus, error) ||
-      !check_step(rules, &(step_probe){index, before.values, after.values, bmus.values},
-                  &result->findings, error))
+      !take_bmus(self, index, count, bmus, error) ||
+      !check_step(rules, &(step_probe){index, before.values, after.values, bmus}, &result->findings,
+                  error))
     return false;
   size_t bytes = weights * sizeof(float);
   if (index == 0 && memcmp(before.values, first->values, bytes) != 0)
@@ -75,8 +103,8 @@ static bool check_probe(const training *self, const step_rules *rules, int64_t i
   if (index == self->length - 1 && memcmp(after.values, result->codebook->values, bytes) != 0)
     return fail(error, "the final codebook is not the one that the last step left");
   if (self->counts_wrong_nodes && index == *list_last(result->probed) &&
-      !count_wrong_nodes(rules->config, rules->data, before.values, bmus.values,
-                         &result->wrong_nodes, error))
+      !count_wrong_nodes(rules->config, rules->data, before.values, bmus, &result->wrong_nodes,
+                         error))
     return false;
   som_npy_close(previous);
   *previous = after;
@@ -103,9 +131,9 @@ static bool asks_to_assign(const training *self, run_request request) {
 
 static bool judge_assignment(const training *self, const som_data *data, run_result *result,
                              GError **error) {
-  g_auto(som_npy) bmus = {0};
-  return take_output(self, "bmus", -1, SOM_NPY_INT32, data->rows, &bmus, error) &&
-         count_wrong_nodes(&self->config, data, result->codebook->values, bmus.values,
+  g_autofree int32_t *bmus = g_new(int32_t, data->rows);
+  return take_bmus(self, -1, data->rows, bmus, error) &&
+         count_wrong_nodes(&self->config, data, result->codebook->values, bmus,
                            &result->wrong_nodes, error);
 }
 
@@ -201,6 +229,18 @@ static bool is_offered(const training *self, GError **error) {
               variant_is_peer(self->engine) ? "" : ": its `describe` lacks \"missing\": true");
 }
 
+/* A file that has changed explains whatever went wrong, and spoils whatever went right. */
+static outcome ask_worker(const training *self, const json_t *job, double timeout, json_t **reply,
+                          GError **error) {
+  outcome answered = process_ask(self->worker, job, timeout, reply, error);
+  g_autoptr(GError) change = NULL;
+  if (answered == OUTCOME_STOPPED || matrix_is_intact(self->data->matrix, &change))
+    return answered;
+  g_clear_error(error);
+  g_propagate_error(error, g_steal_pointer(&change));
+  return OUTCOME_FAILED;
+}
+
 outcome training_run(const training *self, run_request request, run_result *result,
                      GError **error) {
   run_result_clear(result);
@@ -222,7 +262,7 @@ outcome training_run(const training *self, run_request request, run_result *resu
   if (request.steps < self->length)
     json_object_set_new(job, "sample_steps", json_integer(request.steps));
   double start = som_clock();
-  outcome answered = process_ask(self->worker, job, request.timeout, &reply, error);
+  outcome answered = ask_worker(self, job, request.timeout, &reply, error);
   result->waited = som_clock() - start;
   if (answered != OUTCOME_OK)
     return answered;
@@ -253,13 +293,11 @@ outcome training_search(const training *self, double timeout, int32_t *bmus,
   set_text(job, "request", "predict");
   json_object_set_new(member(job, "data"), "rows", json_integer(data->rows));
   g_autoptr(json_t) reply = NULL;
-  outcome answered = process_ask(self->worker, job, timeout, &reply, error);
+  outcome answered = ask_worker(self, job, timeout, &reply, error);
   if (answered != OUTCOME_OK)
     return answered;
-  g_auto(som_npy) file = {0};
-  if (!take_output(self, "bmus", -1, SOM_NPY_INT32, data->rows, &file, error))
+  if (!take_bmus(self, -1, data->rows, bmus, error))
     return OUTCOME_FAILED;
-  memcpy(bmus, file.values, data->rows * sizeof *bmus);
   *distances = distances_of(self, text_is(reply, "form", "sparse"));
   return OUTCOME_OK;
 }

@@ -59,11 +59,16 @@ static inline double run_result_seconds(const run_result *result) {
 void run_result_clear(run_result *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(run_result, run_result_clear)
 
-/* Whether the memory available holds all that a training adds to the data. */
-bool training_fits(const variant *chosen, const json_t *params, const som_data *data,
+/* Whether the memory available holds all that a training adds to the data, and dense data
+ * itself if that is not yet `made`. */
+bool training_fits(const variant *chosen, const json_t *params, const som_data *data, bool made,
                    GError **error);
 
-/* Writes the inputs into `scratch`, where trainings on the same data share its files. */
+/* Where in `scratch` the trainings on this data share its files. */
+char *training_data_folder(const dataset *data, const char *scratch);
+
+/* Writes the inputs into `scratch`. Dense rows move there (matrix_move_to_file), unless the worker
+ * can take the user's own file. */
 training *training_new(const pool *workers, process *worker, const variant *chosen,
                        const json_t *params, const dataset *data, const char *scratch,
                        GError **error);

@@ -1,6 +1,7 @@
 #include "harness/train/placer.h"
 
 #include "harness/base/meter.h"
+#include "harness/data/in_file.h"
 #include "harness/experiment/keys.h"
 #include "harness/results/params.h"
 #include "harness/run/training.h"
@@ -18,7 +19,7 @@
 enum { WORK_A_NODE = 4, WORK_A_ROW = 1000, WORK_A_SPARSE_TERM = 4 };
 enum { LEAST_CHECKED_ROWS = 32, MOST_CHECKED_ROWS = 1024 };
 enum { LEAST_TE_ROWS = 1000, USUAL_TE_ROWS = 10000, MOST_TE_ROWS = 100000 };
-enum { LEAST_SLICE = 1024, MOST_SLICE = 1 << 20 };
+enum { LEAST_SLICE = 1024, MOST_SLICE = 1 << 18, PARALLEL_VALUES = 1 << 20 };
 
 struct placer {
   placer_order order;
@@ -85,6 +86,13 @@ static matrix *gather(const som_data *data, const GArray *picked) {
   return copy;
 }
 
+/* Called for the rows in order, so that the sum's digits do not depend on the cores. */
+static void note_distance(placement *placed, int64_t row, double distance) {
+  placed->distance_sum += distance;
+  if (placed->distances)
+    placed->distances[row] = distance;
+}
+
 /* Counts these rows towards TE. With `all`, they are the placement's own, and it gets their nodes.
  */
 static bool match(const placer *self, const som_data *data, bool all, bool metered,
@@ -102,7 +110,7 @@ static bool match(const placer *self, const som_data *data, bool all, bool meter
       placed->apart += counts && som_match_is_apart(self->config.grid, matches[row]);
       if (all) {
         placed->nodes[first + row] = matches[row].best;
-        placed->distances[first + row] = matches[row].distance;
+        note_distance(placed, first + row, matches[row].distance);
       }
     }
     if (metered)
@@ -135,7 +143,7 @@ static bool check_sample(const placer *self, const som_data *data, const int32_t
 static outcome ask_worker(const placer *self, const variant *engine, const json_t *params,
                           process *worker, const dataset *data, int32_t *nodes, GError **error) {
   const som_data *codebook = self->order.codebook, *rows = &data->matrix->data;
-  if (!training_fits(engine, params, rows, error))
+  if (!training_fits(engine, params, rows, true, error))
     return OUTCOME_SKIPPED;
   training_start start = {.codebook =
                               matrix_corner(codebook, codebook->rows, codebook->dims, true, error)};
@@ -156,6 +164,18 @@ static outcome ask_worker(const placer *self, const variant *engine, const json_
   return OUTCOME_SKIPPED;
 }
 
+static void measure_distances(const placer *self, const som_data *data, placement *placed) {
+  g_autofree double *distances = g_new(double, MIN(data->rows, MOST_SLICE));
+  for (int64_t first = 0; first < data->rows; first += MOST_SLICE) {
+    int64_t count = MIN(data->rows - first, MOST_SLICE);
+#pragma omp parallel for
+    for (int64_t row = first; row < first + count; row++)
+      distances[row - first] = som_node_distance(self->matcher, data, row, placed->nodes[row]);
+    for (int64_t row = first; row < first + count; row++)
+      note_distance(placed, row, distances[row - first]);
+  }
+}
+
 /* An engine that cannot start is skipped, as it is in training. */
 static outcome ask_engine(const placer *self, const variant *engine, const dataset *data,
                           placement *placed, GError **error) {
@@ -172,10 +192,7 @@ static outcome ask_engine(const placer *self, const variant *engine, const datas
     g_prefix_error(error, "%s: ", engine->name);
     return ran;
   }
-#pragma omp parallel for
-  for (int64_t row = 0; row < placed->rows; row++)
-    placed->distances[row] =
-        som_node_distance(self->matcher, &data->matrix->data, row, placed->nodes[row]);
+  measure_distances(self, &data->matrix->data, placed);
   return OUTCOME_OK;
 }
 
@@ -214,15 +231,26 @@ static extent *extents_new(int64_t dims, bool with_zero) {
   return columns;
 }
 
+/* In this order, a NaN loses. */
+static void take_in(extent *column, float least, float most) {
+  column->least = MIN(least, column->least);
+  column->most = MAX(most, column->most);
+}
+
 /* Widens the extents to hold these rows, and returns the widest; or 1 if no column varies. */
 static double widen(extent *columns, const som_data *data) {
-  for (int64_t index = 0; index < data->rows; index++) {
-    som_row row = som_data_row(data, index);
-    for (int64_t entry = 0; entry < row.count; entry++) {
-      extent *column = &columns[som_row_column(row, entry)];
-      column->least = MIN(row.values[entry], column->least); /* in this order, a NaN loses */
-      column->most = MAX(row.values[entry], column->most);
+#pragma omp parallel if (som_data_entries(data) > PARALLEL_VALUES)
+  {
+    g_autofree extent *own = extents_new(data->dims, false);
+#pragma omp for nowait
+    for (int64_t index = 0; index < data->rows; index++) {
+      som_row row = som_data_row(data, index);
+      for (int64_t entry = 0; entry < row.count; entry++)
+        take_in(&own[som_row_column(row, entry)], row.values[entry], row.values[entry]);
     }
+#pragma omp critical(extents)
+    for (int64_t column = 0; column < data->dims; column++)
+      take_in(&columns[column], own[column].least, own[column].most);
   }
   double widest = 0;
   for (int64_t column = 0; column < data->dims; column++)
@@ -263,16 +291,20 @@ static outcome find_nodes(placer *self, const dataset *data, bool metered, place
 outcome placer_place(placer *self, const dataset *data, bool metered, placement *placed,
                      GError **error) {
   const som_data *rows = &data->matrix->data;
-  *placed = (placement){.rows = rows->rows,
-                        .nodes = g_new0(int32_t, rows->rows),
-                        .distances = g_new(double, rows->rows)};
+  *placed =
+      (placement){.rows = rows->rows,
+                  .nodes = g_new0(int32_t, rows->rows),
+                  .distances = self->order.keeps_distances ? g_new(double, rows->rows) : NULL};
   outcome ran = find_nodes(self, data, metered, placed, error);
+  int64_t empty = 0;
+#pragma omp parallel for reduction(+ : empty) if (som_data_entries(rows) > PARALLEL_VALUES)
   for (int64_t row = 0; row < rows->rows; row++)
     if (som_row_is_empty(&self->config, rows, row)) {
       placed->nodes[row] = NO_NODE;
-      placed->empty++;
+      empty++;
     }
-  return ran;
+  placed->empty = empty;
+  return ran != OUTCOME_OK || matrix_is_intact(data->matrix, error) ? ran : OUTCOME_FAILED;
 }
 
 void notice_empty_rows(int64_t count) {

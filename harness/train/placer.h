@@ -13,6 +13,7 @@ typedef struct {
   const char *scratch;     /* which may already hold the data, from its training */
   const variant *required; /* the engine for a job of any size, or NULL */
   bool no_gpu, no_engine;
+  bool keeps_distances; /* of each row, beside their sum */
 } placer_order;
 
 typedef struct placer placer;
@@ -28,7 +29,7 @@ enum { NO_NODE = -1 };
 typedef struct {
   int64_t rows, empty;
   int32_t *nodes;
-  double *distances; /* in float64 */
+  double *distances, distance_sum; /* in float64; the first may be NULL */
   /* The rows whose second node is known too, and those of them whose two are not adjacent. */
   int64_t te_rows, apart;
 } placement;

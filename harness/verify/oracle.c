@@ -244,9 +244,12 @@ oracle_match oracle_search(const oracle_space *space, int64_t row) {
 GArray *oracle_sample(int64_t count, double cost, double work, int64_t least, uint64_t seed) {
   int64_t drawn = (int64_t)fmin((double)count, fmax(work / cost, (double)least));
   GArray *sample = g_array_new(FALSE, FALSE, sizeof(int64_t));
-  g_array_set_size(sample, count);
+  g_array_set_size(sample, som_random_room(count, drawn));
   som_random random = som_random_stream(seed, STREAM_SAMPLE);
-  som_random_draw(&random, (int64_t *)sample->data, count, drawn < count ? drawn : 0);
+  if (drawn < count)
+    som_random_pick(&random, (int64_t *)sample->data, count, drawn);
+  else
+    som_random_draw(&random, (int64_t *)sample->data, count, 0);
   return g_array_set_size(sample, drawn);
 }
 

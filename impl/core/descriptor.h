@@ -55,8 +55,10 @@ typedef struct {
   int64_t most_dims;       /* 0 for no limit */
   bool yardstick;          /* it does a SOM's kind of work, but trains no SOM */
   bool on_gpu;
-  bool takes_sparse; /* otherwise sparse data is expanded before the clock starts */
-  bool exports_sums; /* so it can be an engine of `mpi` */
+  bool takes_sparse;  /* otherwise sparse data is expanded before the clock starts */
+  bool copies_rows;   /* its device may be the host, whose memory then holds the rows again */
+  bool takes_windows; /* in batch it needs only a BMU for each dense row, where memory is short */
+  bool exports_sums;  /* so it can be an engine of `mpi` */
   som_sums_layout sums_layout;
 
   som_distances distances;

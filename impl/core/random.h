@@ -50,4 +50,34 @@ static inline void som_random_draw(som_random *random, int64_t *items, int64_t c
   }
 }
 
+/* How many items som_random_pick needs: in proportion to the draw, and never more than `count`. */
+static inline int64_t som_random_room(int64_t count, int64_t drawn) {
+  return 5 * drawn < count ? 5 * drawn : count;
+}
+
+/* The same first `drawn` items as som_random_draw gives. A short draw disturbs few of the other
+ * places, so those are kept after the items, in a hash table of places and their contents that is
+ * at most half full. */
+static inline void som_random_pick(som_random *random, int64_t *items, int64_t count,
+                                   int64_t drawn) {
+  int64_t room = som_random_room(count, drawn), slots = 2 * drawn;
+  if (room == count) {
+    som_random_draw(random, items, count, drawn);
+    return;
+  }
+  int64_t *places = items + drawn, *contents = places + slots;
+  for (int64_t index = 0; index < room; index++)
+    items[index] = index < drawn ? index : -1;
+  for (int64_t index = 0; index < drawn; index++) {
+    int64_t other = index + som_random_below(random, count - index), slot = other % slots;
+    while (places[slot] >= 0 && places[slot] != other)
+      slot = (slot + 1) % slots;
+    if (other >= drawn && places[slot] < 0)
+      places[slot] = contents[slot] = other;
+    int64_t *content = other < drawn ? &items[other] : &contents[slot], held = *content;
+    *content = items[index];
+    items[index] = held;
+  }
+}
+
 #endif

@@ -4,6 +4,7 @@
 #include "impl/cpu_fast/online.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,11 +41,15 @@ static bool choose_instructions(cpu_fast *self, som_error *error) {
 }
 
 static void describe(const cpu_fast *self) {
-  snprintf(self->facts->device, sizeof self->facts->device, "%d CPU thread%s (%s)",
+  char windows[48] = "";
+  if (cpu_has_windows(self))
+    snprintf(windows, sizeof windows, ", in windows of %" PRId64 " rows", self->windows.rows);
+  snprintf(self->facts->device, sizeof self->facts->device, "%d CPU thread%s (%s)%s",
            self->most_threads, self->most_threads > 1 ? "s" : "",
            self->amx.desks     ? "amx"
            : self->amx.kernels ? "avx512, amx available"
-                               : self->kernels->name);
+                               : self->kernels->name,
+           windows);
 }
 
 static bool create(void **engine, const som_problem *problem, som_facts *facts, som_error *error) {
@@ -64,6 +69,7 @@ static bool create(void **engine, const som_problem *problem, som_facts *facts, 
   self->most_threads = (int)som_max(som_option_integer(problem, "threads", offered), 1);
   facts->oversubscribed = self->most_threads > omp_get_num_procs();
   describe(self);
+  windows_plan(self);
   size_t bytes = (size_t)som_divide_up(self->nodes * self->dims, TILE) * sizeof(tile_line);
   self->codebook = aligned_alloc(sizeof(tile_line), bytes);
   return self->codebook ||
@@ -72,7 +78,9 @@ static bool create(void **engine, const som_problem *problem, som_facts *facts, 
 
 static void release(void *engine) {
   cpu_fast *self = engine;
+  windows_stop_reading(self);
   cpu_give_back(self);
+  self->shadows = (shadow_search){0};
   self->online = (online_training){0};
   self->amx.desks = NULL;
 }
@@ -86,7 +94,7 @@ static void destroy(void *engine) {
 static bool upload(void *engine, const som_data *data, som_error *error) {
   (void)error;
   cpu_fast *self = engine;
-  self->given = self->data = *data;
+  windows_begin(self, data);
   self->surveyed = self->searched = self->exported = false;
   som_grid grid = self->problem.config.grid;
   int64_t entries = som_data_entries(data);
@@ -124,10 +132,14 @@ static bool has_tiny_column(const cpu_fast *self) {
   return false;
 }
 
+/* The first window is as long as any, so what is sized by it serves them all. */
 static bool prepare_batch(cpu_fast *self, som_error *error) {
-  int64_t rows = self->data.rows;
-  bool ok = cpu_take(self, &self->bmus, rows, sizeof(int32_t), error) &&
-            cpu_take(self, &self->movers, rows, sizeof(mover), error) &&
+  int64_t rows = self->windows.all.rows;
+  if (!cpu_take(self, &self->windows.bmus, rows, sizeof(int32_t), error))
+    return false;
+  windows_enter(self, 0);
+  self->bmus = self->windows.bmus;
+  bool ok = cpu_take(self, &self->movers, self->data.rows, sizeof(mover), error) &&
             take_sums(self, &self->sums, error) && cpu_prepare_moves(self, error) &&
             cpu_prepare_smoothing(self, error) &&
             (self->data.row_starts ? cpu_prepare_sparse : cpu_prepare_dense)(self, error);
@@ -136,8 +148,6 @@ static bool prepare_batch(cpu_fast *self, som_error *error) {
   describe(self); /* only now is it known whether AMX is used */
   self->flushes = !has_tiny_column(self);
   memset(self->bmus, 0xff, (size_t)rows * sizeof *self->bmus);
-  for (int64_t row = 0; self->empty_rows && row < rows; row++)
-    self->bmus[row] = self->empty_rows[row] ? 0 : -1;
   return true;
 }
 
@@ -185,7 +195,8 @@ static bool read_bmus(void *engine, int32_t *bmus, int64_t count, som_error *err
   (void)error;
   cpu_fast *self = engine;
   online_finish(self);
-  memcpy(bmus, is_online(self) ? self->online.bmus : self->bmus, (size_t)count * sizeof *bmus);
+  memcpy(bmus, is_online(self) ? self->online.bmus : self->windows.bmus,
+         (size_t)count * sizeof *bmus);
   return true;
 }
 
@@ -194,24 +205,34 @@ static bool search_may_flush(const cpu_fast *self) {
   return self->flushes && self->scales.scale <= 0x1p50F;
 }
 
-static bool find_bmus(cpu_fast *self, const som_step *step, bool with_sums, som_error *error) {
-  double lap = som_lap_start(step);
-  if (!self->data.row_starts && !cpu_plan_dense(self, error))
-    return false;
+static void search_window(cpu_fast *self, const som_step *step, double *lap) {
+  for (int64_t row = 0; !self->searched && self->empty_rows && row < self->data.rows; row++)
+    self->bmus[row] = self->empty_rows[row] ? 0 : -1;
   self->mover_count = 0;
-  self->keeps_sums = with_sums;
 #pragma omp parallel num_threads(self->threads)
   {
     bool earlier = cpu_flush_subnormals(search_may_flush(self));
     (self->data.row_starts ? cpu_search_sparse : cpu_search_dense)(self);
 #pragma omp master
-    som_lap(step, SOM_PHASE_BMU, &lap);
-    if (with_sums)
+    som_lap(step, SOM_PHASE_BMU, lap);
+    if (self->keeps_sums)
       cpu_move_rows(self);
     cpu_flush_subnormals(earlier);
   }
+  som_lap(step, self->keeps_sums ? SOM_PHASE_UPDATE : SOM_PHASE_BMU, lap);
+}
+
+static bool find_bmus(cpu_fast *self, const som_step *step, bool with_sums, som_error *error) {
+  double lap = som_lap_start(step);
+  windows_enter(self, 0);
+  if (!self->data.row_starts && !cpu_plan_dense(self, error))
+    return false;
+  self->keeps_sums = with_sums;
+  for (int64_t first = 0; first < self->windows.all.rows; first += self->windows.rows) {
+    windows_enter(self, first);
+    search_window(self, step, &lap);
+  }
   self->searched = true;
-  som_lap(step, with_sums ? SOM_PHASE_UPDATE : SOM_PHASE_BMU, &lap);
   return true;
 }
 

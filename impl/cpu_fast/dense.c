@@ -1,6 +1,7 @@
 /* Chooses how dense rows are searched. Balls need a map so large that its tiles are small; a
  * smaller map has so few tiles that each row can remember its distance to every one. Shadows
- * always take balls, which sort the rows, so that rows in turn are compared with the same nodes. */
+ * always take balls, which sort the rows, so that rows in turn are compared with the same nodes.
+ * So do windows, whose rows can remember nothing. */
 #include "impl/core/support.h"
 #include "impl/cpu_fast/block.h"
 
@@ -18,7 +19,8 @@ bool cpu_prepare_search(cpu_fast *self, som_error *error) {
   if (self->search == SOM_SEARCH_FULL || self->tree.counts[0] == 1)
     return true;
   int64_t remembered = som_min(som_max(FEW_TILES, self->dims / 4), MOST_REMEMBERED_TILES);
-  bool remembers = self->tree.counts[0] <= remembered && !is_on_circle(self) && !self->whole;
+  bool remembers = self->tree.counts[0] <= remembered && !is_on_circle(self) && !self->whole &&
+                   !cpu_has_windows(self);
   return (remembers ? drift_prepare : balls_prepare)(self, error);
 }
 

@@ -13,6 +13,10 @@ static const som_option_spec options[] = {
      .help = "Has `cpu-fast` search dense rows on this many principal axes first, in every epoch; "
              "0 for never. By default it goes by the shape and by trials.",
      .least = 0, .most = 512},
+    {"window", SOM_OPTION_INTEGER,
+     .help = "Has `cpu-fast` take dense rows this many at a time in batch. By default it takes "
+             "all at once, unless the memory is short.",
+     .least = 1, .most = INT32_MAX},
     SOM_FORM_OPTION,
     SOM_SEARCH_OPTION,
     {0}};
@@ -27,15 +31,18 @@ const som_descriptor som_cpu_fast_descriptor = {
     .online_metrics = SOM_HAS(SOM_MANHATTAN),
     .ignores_missing = true,
     .takes_sparse = true,
+    .takes_windows = true,
     .exports_sums = true,
     .distances = SOM_BY_CENTRED_PRODUCTS,
     .any_magnitude = true,
     .adaptive = true,
-    .tested_with = "kernel_set=portable search=pruned|kernel_set=avx2 search=pruned threads=3|"
-                   "kernel_set=avx512 search=pruned threads=5|"
-                   "kernel_set=portable axes=2|kernel_set=avx2 axes=19 threads=3|kernel_set=avx512 "
-                   "axes=7 search=pruned threads=2|"
-                   "kernel_set=amx threads=3|kernel_set=amx search=pruned threads=2|",
+    .tested_with =
+        "kernel_set=portable search=pruned|kernel_set=avx2 search=pruned threads=3|"
+        "kernel_set=avx512 search=pruned threads=5|"
+        "kernel_set=portable axes=2|kernel_set=avx2 axes=19 threads=3|kernel_set=avx512 "
+        "axes=7 search=pruned threads=2|"
+        "kernel_set=amx threads=3|kernel_set=amx search=pruned threads=2|"
+        "window=97 search=pruned threads=3|window=61 axes=5 threads=2|kernel_set=amx window=150|",
     .tested_under = "mpi ranks=3|mpi ranks=2 gpus_per_rank=2",
-    .same_bytes_as = "search=full threads=1",
+    .same_bytes_as = "search=full threads=1 window=2147483647",
 };

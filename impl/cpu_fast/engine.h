@@ -6,6 +6,8 @@
 #include "impl/cpu_fast/amx_kernels.h"
 #include "impl/cpu_fast/kernels.h"
 
+#include <pthread.h>
+
 enum { MOST_LEVELS = 8 };
 
 typedef struct cpu_fast cpu_fast;
@@ -120,6 +122,17 @@ typedef struct {
   bool *changed; /* for each thread and node */
 } own_changes;
 
+/* windows.c. Unless memory is short, one window has all the rows. */
+typedef struct {
+  som_data all;
+  int32_t *bmus;           /* of all the rows */
+  int64_t most_rows, rows; /* of a window: as planned, and in this run */
+  int64_t first;           /* of the one in hand */
+  som_data ahead;
+  pthread_t reader;
+  bool is_reading;
+} row_windows;
+
 struct cpu_fast {
   som_problem problem;
   som_facts *facts;
@@ -129,8 +142,12 @@ struct cpu_fast {
   int64_t nodes, dims;
   float *codebook;
 
-  /* By cosine, `data` is a copy at unit length with 0 for each gap. Otherwise it is `given`. */
+  /* The window in hand. By cosine, `data` is a copy at unit length with 0 for each gap. Otherwise
+   * it is `given`. */
   som_data given, data;
+  row_windows windows;
+  float *unit_room;
+  bool *empty_room;
   bool cosine;
   bool *empty_rows; /* by cosine, if there are any. Their BMU is 0 throughout, so they never move */
   bool has_gaps, skips_gaps; /* in `given`, for the sums; and in `data`, for the search */
@@ -187,8 +204,18 @@ void cpu_give_back(cpu_fast *self);
 /* Has this thread take subnormal results as 0, or not. Returns the earlier setting. */
 bool cpu_flush_subnormals(bool on);
 
-/* Looks for gaps in the given rows, and by cosine scales them. */
+void windows_plan(cpu_fast *self); /* by the memory that is left now */
+void windows_begin(cpu_fast *self, const som_data *data);
+/* Makes `given`, `data` and `bmus` those of the window that starts at this row. */
+void windows_enter(cpu_fast *self, int64_t first);
+void windows_stop_reading(cpu_fast *self);
+static inline bool cpu_has_windows(const cpu_fast *self) {
+  return self->windows.rows < self->windows.all.rows;
+}
+
+/* Looks for gaps in all the rows, and by cosine makes room to scale a window of them. */
 bool cpu_prepare_rows(cpu_fast *self, som_error *error);
+void cpu_scale_rows(cpu_fast *self); /* of the window in hand, if by cosine */
 static inline bool cpu_row_is_empty(const cpu_fast *self, int64_t row) {
   return self->empty_rows && self->empty_rows[row];
 }
@@ -207,7 +234,8 @@ bool cpu_prepare_search(cpu_fast *self, som_error *error); /* of its own rows, w
 void cpu_search_own_rows(cpu_fast *self);                  /* together */
 int64_t shadows_count_axes(const cpu_fast *self);          /* 0 where the shape cannot gain */
 bool shadows_prepare(cpu_fast *self, som_error *error);
-void shadows_search(cpu_fast *self); /* together: the shadows or else the rows */
+void shadows_follow_rows(cpu_fast *self); /* to another window */
+void shadows_search(cpu_fast *self);      /* together: the shadows or else the rows */
 bool cpu_prepare_dense(cpu_fast *self, som_error *error);
 bool cpu_plan_dense(cpu_fast *self, som_error *error); /* before each search */
 void cpu_search_dense(cpu_fast *self);                 /* together */

@@ -6,8 +6,8 @@
 enum { VALUES_TOGETHER = 4096 };
 
 static bool any_gap(const cpu_fast *self) {
-  const float *values = som_data_row(&self->given, 0).values;
-  int64_t entries = som_data_entries(&self->given);
+  const float *values = som_data_row(&self->windows.all, 0).values;
+  int64_t entries = som_data_entries(&self->windows.all);
   int found = 0;
 #pragma omp parallel for num_threads(self->threads) reduction(| : found)
   for (int64_t first = 0; first < entries; first += VALUES_TOGETHER) {
@@ -19,23 +19,28 @@ static bool any_gap(const cpu_fast *self) {
   return found;
 }
 
-static bool scale_rows(cpu_fast *self, som_error *error) {
+static bool take_unit_room(cpu_fast *self, som_error *error) {
   const som_data *given = &self->given;
-  float *unit = NULL;
-  bool *empty = NULL, any_empty = false;
   int64_t end = given->row_starts ? given->row_starts[given->rows] : given->rows * given->dims;
-  if (!cpu_take(self, &unit, end, sizeof *unit, error) ||
-      !cpu_take(self, &empty, given->rows, sizeof *empty, error))
-    return false;
+  return cpu_take(self, &self->unit_room, end, sizeof(float), error) &&
+         cpu_take(self, &self->empty_room, given->rows, sizeof(bool), error);
+}
+
+void cpu_scale_rows(cpu_fast *self) {
+  if (!self->cosine)
+    return;
+  const som_data *given = &self->given;
+  float *unit = self->unit_room;
+  bool *empty = self->empty_room, any_empty = false;
 #pragma omp parallel for num_threads(self->threads) reduction(|| : any_empty)
   for (int64_t index = 0; index < given->rows; index++) {
     som_row row = som_data_row(given, index);
-    if (!self->kernels->unit_row(row.values, row.count, unit + (row.values - given->values)))
-      empty[index] = any_empty = true;
+    empty[index] =
+        !self->kernels->unit_row(row.values, row.count, unit + (row.values - given->values));
+    any_empty = any_empty || empty[index];
   }
   self->data.values = unit;
   self->empty_rows = any_empty ? empty : NULL;
-  return true;
 }
 
 bool cpu_prepare_rows(cpu_fast *self, som_error *error) {
@@ -46,5 +51,8 @@ bool cpu_prepare_rows(cpu_fast *self, som_error *error) {
   if (self->has_gaps && self->given.row_starts)
     return som_unsupported(error, "cpu-fast takes missing values only in dense data; give it the "
                                   "option `form: dense`");
-  return !self->cosine || scale_rows(self, error);
+  if (self->cosine && !take_unit_room(self, error))
+    return false;
+  cpu_scale_rows(self);
+  return true;
 }

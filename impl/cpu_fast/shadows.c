@@ -19,10 +19,12 @@ enum { WORK_OF_KEEPING_RIVALS = 160 };
  * axes about 250 times their number squared. Each must be a small share of what it might save. */
 static bool may_gain(const cpu_fast *self, double axes) {
   double rows = (double)self->data.rows, nodes = (double)self->nodes;
-  double whole_run = rows * nodes * (double)som_max(self->problem.config.epochs, 1);
+  double whole_run =
+      (double)self->windows.all.rows * nodes * (double)som_max(self->problem.config.epochs, 1);
+  double between_casts = cpu_has_windows(self) ? rows * nodes : whole_run;
   double pruned_epoch = rows * FEW_TILES * TILE;
   return self->dims >= LEAST_COLUMNS && nodes >= LEAST_NODES_AN_AXIS * axes &&
-         250 * axes * axes < whole_run / 10 && 2 * axes * rows < whole_run / 8 &&
+         250 * axes * axes < whole_run / 10 && 2 * axes * rows < between_casts / 8 &&
          2 * axes * nodes < pruned_epoch / 2;
 }
 
@@ -61,6 +63,16 @@ bool shadows_prepare(cpu_fast *self, som_error *error) {
                     .bmus = self->bmus};
   return cpu_take(own, &own->codebook, own->nodes * dims, sizeof(float), error) &&
          cpu_take(own, &own->means, dims, sizeof(float), error) && cpu_prepare_search(own, error);
+}
+
+void shadows_follow_rows(cpu_fast *self) {
+  cpu_fast *own = self->shadows.engine;
+  if (!own)
+    return;
+  own->data.rows = self->data.rows;
+  own->empty_rows = self->empty_rows;
+  own->bmus = self->bmus;
+  self->shadows.has_rows = false;
 }
 
 static void cast_all(const cpu_fast *self, const float *points, int64_t count, float *shadows) {

@@ -32,8 +32,6 @@ static void survey_present(const float *values, int64_t dims, float *extents, do
 /* `sums` is followed by each column's number of gaps. A NaN is never the greater. */
 static void survey_rows(const cpu_fast *self, float *extents, double *sums) {
   int64_t dims = self->dims;
-  for (int64_t index = 0; index < 2 * dims; index++)
-    extents[index] = -INFINITY;
 #pragma omp for schedule(static)
   for (int64_t row = 0; row < self->data.rows; row++) {
     const float *values = self->data.values + row * dims;
@@ -55,21 +53,22 @@ static bool survey_dense(cpu_fast *self, som_error *error) {
   float *extents = som_allocate(self->threads * 2 * pitch, sizeof *extents, error);
   double *sums = som_allocate(self->threads * 2 * pitch, sizeof *sums, error);
   if (extents && sums) {
+    for (int64_t index = 0; index < self->threads * 2 * pitch; index++)
+      extents[index] = -INFINITY;
+    for (int64_t first = 0; first < self->survey.rows; first += self->windows.rows) {
+      windows_enter(self, first);
 #pragma omp parallel num_threads(self->threads)
-    {
       survey_rows(self, extents + omp_get_thread_num() * 2 * pitch,
                   sums + omp_get_thread_num() * 2 * pitch);
-#pragma omp single
-      for (int64_t thread = 1; thread < omp_get_num_threads(); thread++) {
-        for (int64_t index = 0; index < 2 * dims; index++) {
-          extents[index] = greater(extents[index], extents[thread * 2 * pitch + index]);
-          sums[index] += sums[thread * 2 * pitch + index];
-        }
-      }
     }
+    for (int64_t thread = 1; thread < self->threads; thread++)
+      for (int64_t index = 0; index < 2 * dims; index++) {
+        extents[index] = greater(extents[index], extents[thread * 2 * pitch + index]);
+        sums[index] += sums[thread * 2 * pitch + index];
+      }
     /* A column with no value at all is left at 0. */
     for (int64_t column = 0; column < dims; column++) {
-      double present = (double)self->data.rows - sums[dims + column];
+      double present = (double)self->survey.rows - sums[dims + column];
       if (present == 0 && self->skips_gaps)
         continue;
       self->survey.extents[column] = extents[column];
@@ -84,7 +83,7 @@ static bool survey_dense(cpu_fast *self, som_error *error) {
 }
 
 bool cpu_survey(cpu_fast *self, som_error *error) {
-  self->survey.rows = self->data.rows;
+  self->survey.rows = self->windows.all.rows;
   if (!cpu_prepare_rows(self, error) ||
       !cpu_take(self, &self->survey.extents, 2 * self->dims, sizeof(float), error) ||
       !cpu_take(self, &self->means, self->dims, sizeof(float), error))

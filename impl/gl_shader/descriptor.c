@@ -16,5 +16,6 @@ const som_descriptor som_gl_shader_descriptor = {
     .metrics = SOM_HAS(SOM_EUCLIDEAN) | SOM_HAS(SOM_MANHATTAN),
     .most_dims = 4 /* a node is one texel */,
     .on_gpu = true,
+    .copies_rows = true,
     .tested_with = "reduce=readback|reduce=4|reduce=16",
 };

@@ -13,14 +13,14 @@ enum { STREAM_SAMPLE = 1, STREAM_RANDOM };
 
 static bool draw_rows(const som_source *source, som_grid grid, uint64_t seed, float *codebook,
                       som_error *error) {
-  int64_t *drawn = som_allocate(source->rows, sizeof *drawn, error);
+  int64_t nodes = som_grid_nodes(grid);
+  int64_t *drawn = som_allocate(som_random_room(source->rows, nodes), sizeof *drawn, error);
   if (!drawn)
     return false;
   som_random random = som_random_stream(seed, STREAM_SAMPLE);
-  int64_t nodes = som_grid_nodes(grid);
   for (int64_t node = 0; node < nodes; node++) {
     if (node % source->rows == 0)
-      som_random_draw(&random, drawn, source->rows, som_min(source->rows, nodes - node));
+      som_random_pick(&random, drawn, source->rows, som_min(source->rows, nodes - node));
     som_source_expand(source, drawn[node % source->rows], codebook + node * source->data->dims);
   }
   free(drawn);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 static som_row kept_row(const som_source *self, int64_t index) {
-  return som_data_row(self->data, self->kept[index]);
+  return som_data_row(self->data, self->kept ? self->kept[index] : index);
 }
 
 /* A column with no value at all has the mean 0. */
@@ -35,13 +35,13 @@ bool som_source_open(som_source *self, const som_config *config, const som_data 
   *self = (som_source){.data = data, .cosine = config->metric == SOM_COSINE, .rows = data->rows};
   if (!self->cosine && !config->ignore_missing)
     return true;
-  self->kept = som_allocate(data->rows, sizeof *self->kept, error);
-  if (!self->kept)
-    return false;
-  self->rows = 0;
   for (int64_t row = 0; row < data->rows; row++)
+    self->rows -= som_row_is_empty(config, data, row);
+  if (self->rows < data->rows && !(self->kept = som_allocate(self->rows, sizeof(int64_t), error)))
+    return false;
+  for (int64_t row = 0, place = 0; self->kept && place < self->rows && row < data->rows; row++)
     if (!som_row_is_empty(config, data, row))
-      self->kept[self->rows++] = row;
+      self->kept[place++] = row;
   if (self->rows == 0)
     return som_fail(error, self->cosine ? "every row is all zeros, so none has a direction for the "
                                           "cosine metric; use other columns, or another metric"
@@ -57,6 +57,10 @@ void som_source_close(som_source *self) {
   free(self->columns);
 }
 
+static bool takes_rows_as_they_are(const som_source *self) {
+  return !self->cosine && !self->means;
+}
+
 static void write_stored(const som_source *self, som_row row, float *out) {
   if (self->cosine)
     som_unit_row(row.values, row.count, out);
@@ -70,7 +74,7 @@ static void write_stored(const som_source *self, som_row row, float *out) {
 void som_source_expand(const som_source *self, int64_t index, float *dense) {
   int64_t dims = self->data->dims;
   som_data_expand(self->data, self->kept ? self->kept[index] : index, dense);
-  if (!self->kept)
+  if (takes_rows_as_they_are(self))
     return;
   if (self->cosine)
     som_unit_row(dense, dims, dense);
@@ -83,7 +87,7 @@ void som_source_expand(const som_source *self, int64_t index, float *dense) {
 bool som_source_whole(som_source *self, som_data *whole, som_error *error) {
   const som_data *data = self->data;
   *whole = *data;
-  if (!self->kept)
+  if (takes_rows_as_they_are(self))
     return true;
   int64_t entries = som_data_entries(data), start = 0;
   self->values = som_allocate(entries, sizeof *self->values, error);

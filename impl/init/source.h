@@ -9,7 +9,7 @@ typedef struct {
   const som_data *data;
   bool cosine;
   int64_t rows;
-  int64_t *kept; /* each one's place in the data; NULL if the data is used as it stands */
+  int64_t *kept; /* each one's place in the data; NULL if no row is empty */
   double *means; /* NULL if there are no gaps */
   /* Those of som_source_whole. */
   float *values;

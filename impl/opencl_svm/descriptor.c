@@ -22,6 +22,7 @@ const som_descriptor som_opencl_svm_descriptor = {
     .algorithms = SOM_HAS(SOM_ONLINE),
     .metrics = SOM_HAS(SOM_EUCLIDEAN) | SOM_HAS(SOM_MANHATTAN),
     .on_gpu = true,
+    .copies_rows = true,
     .tested_with = "device_type=cpu memory=fine|device_type=cpu memory=coarse|"
                    "device_type=cpu memory=copy|device_type=gpu memory=auto|"
                    "device_type=gpu memory=copy|device_type=cpu memory=fine maps=2|"

@@ -72,34 +72,42 @@ typedef struct {
   const char *folder;
   const som_problem *problem;
   FILE *replies;
+  bool short_bmus;
 } outlet;
 
 static bool open_outlet(outlet *self, const som_session *session, json_t *job, som_error *error) {
-  *self = (outlet){json_string_value(json_object_get(job, "output")), &session->problem, NULL};
+  *self = (outlet){json_string_value(json_object_get(job, "output")), &session->problem, NULL,
+                   json_is_true(json_object_get(job, "short_bmus"))};
   return self->folder || som_fail(error, "malformed job: no \"output\" folder");
 }
 
 /* NAME.npy, or NAME-STEP.npy unless `step` is negative. */
-static bool write_array(const outlet *self, const char *name, int64_t step, const char *type,
-                        int64_t rows, int64_t columns, const void *values, som_error *error) {
-  char path[PATH_MAX];
+static void name_file(const outlet *self, const char *name, int64_t step, char path[PATH_MAX]) {
   if (step < 0)
-    snprintf(path, sizeof path, "%s/%s.npy", self->folder, name);
+    snprintf(path, PATH_MAX, "%s/%s.npy", self->folder, name);
   else
-    snprintf(path, sizeof path, "%s/%s-%" PRId64 ".npy", self->folder, name, step);
-  return som_npy_write(path, type, rows, columns, values, error);
+    snprintf(path, PATH_MAX, "%s/%s-%" PRId64 ".npy", self->folder, name, step);
 }
 
 static bool write_codebook(const outlet *self, const char *name, int64_t step,
                            const float *codebook, som_error *error) {
-  return write_array(self, name, step, SOM_NPY_FLOAT32, som_grid_nodes(self->problem->config.grid),
-                     self->problem->dims, codebook, error);
+  char path[PATH_MAX];
+  name_file(self, name, step, path);
+  return som_npy_write(path, SOM_NPY_FLOAT32, som_grid_nodes(self->problem->config.grid),
+                       self->problem->dims, codebook, error);
+}
+
+static bool write_bmus(const outlet *self, int64_t step, int64_t rows, const int32_t *bmus,
+                       som_error *error) {
+  char path[PATH_MAX];
+  name_file(self, "bmus", step, path);
+  return self->short_bmus ? som_npy_write_short(path, rows, bmus, error)
+                          : som_npy_write(path, SOM_NPY_INT32, rows, 0, bmus, error);
 }
 
 static bool write_probe(void *context, const som_probe *probe, som_error *error) {
   return write_codebook(context, "before", probe->index, probe->before, error) &&
-         write_array(context, "bmus", probe->index, SOM_NPY_INT32, probe->rows, 0, probe->bmus,
-                     error) &&
+         write_bmus(context, probe->index, probe->rows, probe->bmus, error) &&
          write_codebook(context, "after", probe->index, probe->after, error);
 }
 
@@ -185,7 +193,7 @@ bool som_answer_predict(som_session *session, json_t *job, json_t *reply, som_er
   int32_t *bmus = som_allocate(rows, sizeof *bmus, error);
   bool ok = bmus && open_outlet(&out, session, job, error) &&
             som_predict(session->trainer, session->inputs.codebook, bmus, error) &&
-            write_array(&out, "bmus", -1, SOM_NPY_INT32, rows, 0, bmus, error);
+            write_bmus(&out, -1, rows, bmus, error);
   report_trainer(session->trainer, reply);
   free(bmus);
   return ok;
