@@ -33,7 +33,8 @@ static matrix *real_source(const json_t *settings, const json_t *entry, GError *
   for (size_t index = 0; index < G_N_ELEMENTS(reading); index++)
     json_object_set(keys, reading[index], member(settings, reading[index]));
   json_object_set_new(keys, "precise", json_boolean(!entry && is_scaled(settings)));
-  g_autofree char *key = value_digest(keys);
+  g_autofree char *digest = value_digest(keys), *folder = g_get_current_dir();
+  g_autofree char *key = g_strconcat(digest, folder, NULL); /* a path may be relative */
   matrix *source = g_hash_table_lookup(sources, key);
   if (source)
     return source;

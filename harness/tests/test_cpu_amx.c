@@ -153,7 +153,7 @@ static cpu_fast *prepared_engine(const amx_kernels *kernels, const som_config *c
 static void train_an_epoch(cpu_fast *engine, int64_t index) {
   som_step step = {0};
   som_error error = {0};
-  som_schedule_step(&engine->problem.config, engine->data.rows, (som_order){0}, index, &step);
+  som_schedule_step(&engine->problem.config, engine->problem.rows, (som_order){0}, index, &step);
   assert_true(som_cpu_fast.accumulate(engine, &step, &error) &&
               som_cpu_fast.apply(engine, &step, &error));
 }
@@ -169,7 +169,7 @@ static cpu_fast *train_beside_float32(const amx_kernels *kernels, const som_conf
     engine->amx.resting += (int)(rests >> index & 1);
     train_an_epoch(engine, index);
     train_an_epoch(full, index);
-    assert_memory_equal(engine->bmus, full->bmus, data->rows * sizeof *full->bmus);
+    assert_memory_equal(engine->windows.bmus, full->bmus, data->rows * sizeof *full->bmus);
     assert_memory_equal(engine->codebook, full->codebook, full->nodes * full->dims * sizeof(float));
   }
   som_cpu_fast.destroy(full);
@@ -218,8 +218,8 @@ static void amx_changes_no_byte(void **state) {
     som_data data = {.rows = rows, .dims = dims, .values = values};
     g_autofree float *first = g_new(float, som_grid_nodes(config.grid) * dims);
     assert_true(som_init_codebook(&config, seed % 3, &data, seed, first, &(som_error){0}));
-    const char *options = interned("kernel_set=amx threads=%d search=%s", 1 + seed % 2,
-                                   seed / 2 % 2 ? "auto" : "pruned");
+    const char *options = interned("kernel_set=amx threads=%d window=%d search=%s", 1 + seed % 2,
+                                   seed % 5 < 3 ? 1000 : 70, seed / 2 % 2 ? "auto" : "pruned");
     cpu_fast *engine =
         train_beside_float32(unit, &config, &data, options, first, seed < 32 ? 0 : seed % 15);
     assert_true(engine->amx.counts.scanned > 0);

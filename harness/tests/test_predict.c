@@ -284,7 +284,8 @@ static void rows_need_not_fit_in_memory(void **state) {
   (void)state;
   assert_exit(sombench("datasets export uniform --rows 300000 --dims 8 d.npy"), 0);
   assert_exit(sombench("train uniform --rows 10 --dims 8 --map 2x1 --out m"), 0);
-  assert_contains(sombench("SOMBENCH_MEMORY=6e6 train d.npy --out other").err, "GB of memory");
+  assert_contains(sombench("SOMBENCH_MEMORY=6e6 train d.npy --scale zscore --out other").err,
+                  "GB of memory");
   assert_contains(sombench("SOMBENCH_MEMORY=6e6 predict m d.npy --out rows.csv").out,
                   "300000 rows placed");
 }

@@ -36,13 +36,12 @@ const som_descriptor som_cpu_fast_descriptor = {
     .distances = SOM_BY_CENTRED_PRODUCTS,
     .any_magnitude = true,
     .adaptive = true,
-    .tested_with =
-        "kernel_set=portable search=pruned|kernel_set=avx2 search=pruned threads=3|"
-        "kernel_set=avx512 search=pruned threads=5|"
-        "kernel_set=portable axes=2|kernel_set=avx2 axes=19 threads=3|kernel_set=avx512 "
-        "axes=7 search=pruned threads=2|"
-        "kernel_set=amx threads=3|kernel_set=amx search=pruned threads=2|"
-        "window=97 search=pruned threads=3|window=61 axes=5 threads=2|kernel_set=amx window=150|",
+    .tested_with = "kernel_set=portable search=pruned|kernel_set=avx2 search=pruned threads=3|"
+                   "kernel_set=avx512 search=pruned threads=5|"
+                   "kernel_set=portable axes=2|kernel_set=avx2 axes=19 threads=3|kernel_set=avx512 "
+                   "axes=7 search=pruned threads=2|"
+                   "kernel_set=amx threads=3|kernel_set=amx search=pruned threads=2|"
+                   "window=97 search=pruned threads=3|window=61 axes=5 threads=2|",
     .tested_under = "mpi ranks=3|mpi ranks=2 gpus_per_rank=2",
     .same_bytes_as = "search=full threads=1 window=2147483647",
 };
