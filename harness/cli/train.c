@@ -6,6 +6,7 @@
 #include "harness/data/in_file.h"
 #include "harness/experiment/keys.h"
 #include "harness/experiment/settings.h"
+#include "harness/run/room.h"
 #include "harness/run/start.h"
 #include "harness/run/training.h"
 #include "harness/train/choice.h"

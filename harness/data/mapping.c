@@ -66,7 +66,8 @@ void mapping_unref(mapping *self) {
   g_rc_box_release_full(self, clear);
 }
 
-mapping *mapping_open_scratch(const char *path, size_t length) {
+/* `length` is 0 for a file that is whole. */
+static mapping *map_file(const char *path, size_t length) {
   g_autoptr(mapping) self = g_rc_box_new0(mapping);
   self->path = realpath(path, NULL);
   self->descriptor = self->path ? open(self->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
@@ -84,7 +85,11 @@ mapping *mapping_open_scratch(const char *path, size_t length) {
 }
 
 mapping *mapping_open(const char *path) {
-  return mapping_open_scratch(path, 0);
+  return map_file(path, 0);
+}
+
+mapping *mapping_open_scratch(const char *path, size_t length) {
+  return map_file(path, length);
 }
 
 void mapping_settle(mapping *self) {

@@ -1,21 +1,13 @@
 /* The files and the job that a training's worker is given. */
 #include "harness/run/training.h"
 
-#include "harness/base/memory.h"
 #include "harness/data/in_file.h"
 #include "harness/experiment/keys.h"
 #include "harness/experiment/settings.h"
 #include "harness/verify/oracle.h"
-#include "impl/core/grid.h"
 #include "impl/core/npy.h"
 
 #include <glib/gstdio.h>
-
-/* The worker's, the probes', and the harness's own. */
-enum { CODEBOOK_COPIES = 8 };
-/* In batch, a row has a BMU in the engine, in a probe and in the harness. Online it has places in
- * the order, and sparse it has its start and what an engine keeps to prune it. */
-enum { BYTES_A_DENSE_BATCH_ROW = 12, BYTES_A_ROW = 48 };
 
 typedef struct {
   const char *name, *type;
@@ -66,42 +58,6 @@ static bool provide_data(const training *self, const char *scratch, GError **err
          provide(files, folder,
                  (array_file){"row_starts", SOM_NPY_INT64, data->rows + 1, 0, data->row_starts},
                  error);
-}
-
-/* Beside the dense rows that the harness and the worker share, in their file. */
-static int copies_of_dense_rows(const variant *chosen, const json_t *params, som_config config) {
-  const variant *engine = variant_engine(chosen, params);
-  bool cosine = config.metric == SOM_COSINE;
-  int in_worker =
-      (chosen->engine_role != SOM_NO_ENGINE || engine->copies_rows) +
-      (cosine && !engine->on_gpu && !(engine->takes_windows && config.algorithm == SOM_BATCH));
-  /* The first codebook is made before that, from rows at unit length and without gaps. */
-  bool in_start = (cosine || config.ignore_missing) &&
-                  (text_is(params, "init", "random") || text_is(params, "init", "pca"));
-  return MAX(in_worker, in_start);
-}
-
-bool training_fits(const variant *chosen, const json_t *params, const som_data *data, bool made,
-                   GError **error) {
-  bool expanded = data->row_starts && !som_keeps_sparse(chosen, variant_engine(chosen, params),
-                                                        text_or(params, "form", NULL));
-  double rows = (double)data->rows, dims = (double)data->dims;
-  double values =
-      data->row_starts && !expanded ? 2 * (double)data->row_starts[data->rows] : rows * dims;
-  som_config config = settings_config(params);
-  double weights = (double)som_grid_nodes(config.grid) * dims;
-  if (!data->row_starts)
-    values *= copies_of_dense_rows(chosen, params, config) + !made;
-  else if (config.metric == SOM_COSINE)
-    values *= 2; /* the engine's copy at unit length */
-  if (config.ignore_missing)
-    weights *= 1.5; /* a count for each weight, in doubles, and room to smooth them */
-  int bytes_a_row =
-      !data->row_starts && config.algorithm == SOM_BATCH ? BYTES_A_DENSE_BATCH_ROW : BYTES_A_ROW;
-  return memory_fits(sizeof(float) * (values + CODEBOOK_COPIES * weights) + bytes_a_row * rows,
-                     error, "a %s map of %" PRId64 " x %" PRId64 " numbers%s",
-                     text_at(params, "map"), data->rows, data->dims,
-                     expanded ? ", which this variant makes dense," : "");
 }
 
 training *training_new(const pool *workers, process *worker, const variant *chosen,

@@ -10,6 +10,7 @@
 #include "harness/run/line.h"
 #include "harness/run/named.h"
 #include "harness/run/progress.h"
+#include "harness/run/room.h"
 #include "harness/run/verified.h"
 #include "impl/core/support.h"
 
@@ -88,19 +89,6 @@ static gboolean give_up_if_unused(gpointer key, gpointer value, gpointer context
   if (!shares_files)
     remove_folder(folder);
   return true;
-}
-
-/* A variant that can be extrapolated from a few rows may never hold them all, and what an external
- * one holds is not known. */
-static bool cell_fits(const planned_cell *cell, som_data held, bool made, GError **reason) {
-  if (!made && !matrix_fits(held.rows, held.dims, reason))
-    return false;
-  if (cell->variant->scales_rows && !cell->whole_epochs &&
-      cell->policy == OVER_BUDGET_EXTRAPOLATE && isfinite(cell->budget) &&
-      text_is(cell->params, "algorithm", "batch"))
-    held.rows = MIN(held.rows, LEAST_SCALED_ROWS);
-  return variant_is_external(cell->variant) ||
-         training_fits(cell->variant, cell->params, &held, made, reason);
 }
 
 static trial *new_trial(runner *self, const planned_cell *cell, const dataset *data,

@@ -59,11 +59,6 @@ static inline double run_result_seconds(const run_result *result) {
 void run_result_clear(run_result *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(run_result, run_result_clear)
 
-/* Whether the memory available holds all that a training adds to the data, and dense data
- * itself if that is not yet `made`. */
-bool training_fits(const variant *chosen, const json_t *params, const som_data *data, bool made,
-                   GError **error);
-
 /* Where in `scratch` the trainings on this data share its files. */
 char *training_data_folder(const dataset *data, const char *scratch);
 

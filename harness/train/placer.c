@@ -4,6 +4,7 @@
 #include "harness/data/in_file.h"
 #include "harness/experiment/keys.h"
 #include "harness/results/params.h"
+#include "harness/run/room.h"
 #include "harness/run/training.h"
 #include "harness/train/choice.h"
 #include "harness/verify/oracle.h"

@@ -8,7 +8,7 @@
 
 #define UPDATE_TOLERANCE 1e-4
 #define LENGTH_TOLERANCE 1e-5
-enum { LEAST_NODES = 32, WEIGHT_COST = 20 };
+enum { LEAST_NODES = 32, WEIGHT_COST = 20, ROWS_TOGETHER = 1024 };
 
 /* The nodes that some row chose. Only they weigh on the others, and a large map has few of them. */
 typedef struct {
@@ -40,7 +40,25 @@ static void add_row(const check *self, int64_t index, chosen_nodes *chosen, int6
   chosen->sums[start + self->dims]++;
 }
 
-/* A thread takes the rows of its own nodes, so each sum is in the order of the rows. */
+/* A thread takes the rows of its own nodes, so each sum is in the order of the rows. Every thread
+ * passes over all the BMUs, so it lists its rows without a branch, and then fetches them together.
+ */
+static void add_own_rows(const check *self, const int64_t *slots, chosen_nodes *chosen) {
+  const int32_t *bmus = self->probe->bmus;
+  int threads = omp_get_num_threads(), own = omp_get_thread_num();
+  for (int64_t first = 0; first < self->step.count; first += ROWS_TOGETHER) {
+    int64_t rows[ROWS_TOGETHER], count = 0, end = MIN(first + ROWS_TOGETHER, self->step.count);
+    for (int64_t row = first; row < end; row++) {
+      rows[count] = row;
+      count += bmus[row] % threads == own;
+    }
+    for (int64_t index = 0; index < count; index++)
+      __builtin_prefetch(som_data_row(self->rules->data, rows[index]).values);
+    for (int64_t index = 0; index < count; index++)
+      add_row(self, rows[index], chosen, (slots[bmus[rows[index]]] - 1) * (self->dims + 1));
+  }
+}
+
 static chosen_nodes sum_by_bmu(const check *self) {
   const int32_t *bmus = self->probe->bmus;
   chosen_nodes chosen = {.places = g_new(oracle_place, MIN(self->nodes, self->step.count)),
@@ -55,10 +73,7 @@ static chosen_nodes sum_by_bmu(const check *self) {
   chosen.sums = g_new0(double, length);
   chosen.gaps = self->rules->config->ignore_missing ? g_new0(double, length) : NULL;
 #pragma omp parallel if (self->step.count * self->dims > PARALLEL_WORK)
-  for (int64_t index = 0, threads = omp_get_num_threads(), own = omp_get_thread_num();
-       index < self->step.count; index++)
-    if (bmus[index] % threads == own)
-      add_row(self, index, &chosen, (slots[bmus[index]] - 1) * (self->dims + 1));
+  add_own_rows(self, slots, &chosen);
   return chosen;
 }
 
