@@ -231,7 +231,9 @@ static void a_cell_that_cannot_run_is_skipped_before_its_data_is_made(void **sta
                        "variants: [cpu-fast, cuda-fast]\n");
   shell("mkdir workers; cp '%s' workers", in_build("worker-cpu"));
   for (int run = 0; run < 2; run++)
-    assert_contains(sombench("SOMBENCH_WORKERS=workers run e.yaml --out out").err, "2 skipped");
+    assert_contains(
+        sombench("SOMBENCH_MEMORY=1e8 SOMBENCH_WORKERS=workers run e.yaml --out out").err,
+        "2 skipped");
   json_t *cells = cells_in("out");
   assert_int_equal(json_array_size(cells), 2);
   assert_contains(text_at(json_array_get(cells, 0), "reason"), "would take 8e+05 GB of memory");
