@@ -8,6 +8,10 @@ sweep:
   tied:
     - {label: short, rows: 34000000, dims: 64, map: 16x18}
     - {label: long, rows: 11000000, dims: 200, map: 10x10}
-variants: [cpu-fast, cuda-fast]
+variants:
+  - cpu-fast
+  - cuda-fast
+  - {name: cuda-fast, label: in 12 GB, device_memory: 12000} # too little for the groups
+  - {name: cuda-fast, label: in 2 GB, device_memory: 2000}
 repeats: 1
 budget: 0.1
