@@ -22,11 +22,14 @@ exit_code command_compact(char ***arguments, GError **error) {
     list_add(&unwanted, text_in(name));
   for (char **folder = *arguments + 1; *folder; folder++) {
     size_t kept = 0, dropped = 0;
-    if (!store_compact(*folder, unwanted, &kept, &dropped, error))
+    bool reported = unwanted.count && has_report(*folder);
+    g_auto(text_list) old_parts = {0};
+    if ((reported && !list_report_parts(*folder, &old_parts, error)) ||
+        !store_compact(*folder, unwanted, &kept, &dropped, error))
       return EXIT_BAD_INPUT;
     notice("%s: kept %zu lines, and dropped %zu that were superseded or torn%s", *folder, kept,
            dropped, unwanted.count ? ", or of the dropped experiments" : "");
-    if (unwanted.count && !report_afresh(*folder, error))
+    if (reported && !report_afresh(*folder, old_parts, error))
       return EXIT_BAD_INPUT;
   }
   return EXIT_FINE;

@@ -1,5 +1,6 @@
 #include "harness/report/report.h"
 
+#include "harness/base/temporary.h"
 #include "harness/report/compose.h"
 #include "harness/report/writers.h"
 
@@ -68,32 +69,42 @@ bool report_folders(char **folders, const char *out, const json_t *flags, GError
   return true;
 }
 
-/* Those that the old report.tex names. Any other file in these folders may be the user's. */
-static void remove_parts(const char *folder, const char *old_page) {
-  static const char *const suffixes[] = {".csv", ".md", ".tex", ".svg", ".pdf", ".gp"};
-  g_autoptr(GRegex) named =
-      g_regex_new("\\\\(?:input|includegraphics)\\{((?:tables|figures)/[-a-z0-9]+)(?:\\.pdf)?\\}",
-                  G_REGEX_RAW, 0, NULL);
-  g_autoptr(GMatchInfo) match = NULL;
-  for (g_regex_match(named, old_page, 0, &match); g_match_info_matches(match);
-       g_match_info_next(match, NULL)) {
-    g_autofree char *stem = g_match_info_fetch(match, 1);
-    for (size_t index = 0; index < G_N_ELEMENTS(suffixes); index++) {
-      g_autofree char *path = g_strconcat(folder, "/", stem, suffixes[index], NULL);
-      g_remove(path);
-    }
-  }
+/* As a plain `sombench report` would compose it. Its figures are drawn in `out`. */
+static GArray *plain_page(const results *all, const char *out, GError **error) {
+  g_auto(card_options) cards = {0};
+  return card_options_read(NULL, all, &cards, error) ? compose_page(all, &cards, out) : NULL;
 }
 
-bool report_afresh(char *folder, GError **error) {
-  g_autofree char *path = g_build_filename(folder, "report.tex", NULL), *old_page = NULL;
-  if (!g_file_get_contents(path, &old_page, NULL, NULL))
-    return true;
+static void add_names(text_list *names, const char *folder, const char *inner) {
+  g_autofree char *path = g_build_filename(folder, inner, NULL);
+  g_autoptr(GDir) listing = g_dir_open(path, 0, NULL);
+  for (const char *name; listing && (name = g_dir_read_name(listing));)
+    list_add(names, interned("%s/%s", inner, name));
+}
+
+bool has_report(const char *folder) {
+  return g_file_test(interned("%s/report.html", folder), G_FILE_TEST_EXISTS);
+}
+
+/* They are written once more elsewhere, since the user may have added to the folder, or edited the
+ * pages that name them. */
+bool list_report_parts(char *folder, text_list *parts, GError **error) {
   g_autoptr(results) all = results_read((char *[]){folder, NULL}, error);
-  g_auto(card_options) cards = {0};
-  if (!all || !card_options_read(NULL, all, &cards, error))
+  g_autoptr(temporary_folder) scratch = all ? temporary_folder_new(g_get_tmp_dir(), error) : NULL;
+  g_autoptr(GArray) page = scratch ? plain_page(all, scratch->path, error) : NULL;
+  if (!page || !save_tables(page, scratch->path, error))
     return false;
-  remove_parts(folder, old_page);
-  g_autoptr(GArray) page = compose_page(all, &cards, folder);
-  return save_tables(page, folder, error) && save_pages(page, folder, error);
+  add_names(parts, scratch->path, "tables");
+  add_names(parts, scratch->path, "figures");
+  return true;
+}
+
+bool report_afresh(char *folder, text_list old_parts, GError **error) {
+  g_autoptr(results) all = results_read((char *[]){folder, NULL}, error);
+  if (!all)
+    return false;
+  each (part, old_parts)
+    g_unlink(interned("%s/%s", folder, *part));
+  g_autoptr(GArray) page = plain_page(all, folder, error);
+  return page && save_tables(page, folder, error) && save_pages(page, folder, error);
 }

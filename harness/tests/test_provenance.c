@@ -189,6 +189,17 @@ static void a_dropped_experiment_leaves_the_report(void **state) {
   assert_string_equal(shell("ls out/tables"), "mine.csv");
 }
 
+static void dropping_removes_no_file_of_the_user(void **state) {
+  (void)state;
+  write_file("e.yaml", ONE_CELL "name: goes\nsweep: {rows: [50, 100]}\n");
+  assert_exit(sombench("run e.yaml --out out"), 0);
+  shell("cd out && touch tables/mine.tex tables/goes-table-1.pdf figures/goes-figure-1.csv && "
+        "printf '%%s\\n' '\\input{tables/mine}' >>report.tex");
+  assert_exit(sombench("compact --drop goes out"), 0);
+  assert_string_equal(shell("cd out && echo figures/* tables/*"),
+                      "figures/goes-figure-1.csv tables/goes-table-1.pdf tables/mine.tex");
+}
+
 static void a_run_that_measures_stores_and_shows_its_wall_time(void **state) {
   (void)state;
   write_file("e.yaml", ONE_CELL "sweep: {rows: [50, 100, 150]}\n");
@@ -264,6 +275,7 @@ int main(void) {
       scratch_test(compact_drops_only_what_no_report_shows),
       scratch_test(a_dropped_experiment_leaves_the_cells_that_another_has),
       scratch_test(a_dropped_experiment_leaves_the_report),
+      scratch_test(dropping_removes_no_file_of_the_user),
       scratch_test(a_run_that_measures_stores_and_shows_its_wall_time),
       scratch_test(the_command_for_stale_cells_measures_just_those),
       scratch_test(the_notice_of_stale_cells_fails_only_if_it_is_broken),
