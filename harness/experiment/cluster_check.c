@@ -19,6 +19,9 @@ static bool differ_only_in_rows(const json_t *one, const json_t *other) {
 static const char *obstacle(const plan *planned, const group_outline *group) {
   if (group->cluster.ranks.count == 0)
     return "at least one number of `ranks`";
+  each (ranks, group->cluster.ranks)
+    if (*ranks > group->cluster.rows)
+      return "at least as many `rows` as `ranks`";
   if (isnan(group->network.latency))
     return "a `network`";
   const json_t *first = params_at(planned, group->points.items);

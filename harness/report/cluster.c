@@ -83,6 +83,27 @@ static const char *ranks_text(const cluster_plan *plan, int64_t ranks) {
   return interned("%" PRId64 " %s%s", ranks, plan->on_card ? "GPU" : "rank", ranks == 1 ? "" : "s");
 }
 
+/* "0.8", "19.2" or "1875". */
+static const char *factor_text(int64_t rows, int64_t measured_rows) {
+  double factor = (double)rows / (double)measured_rows;
+  return factor < 100 ? interned("%.3g", factor) : interned("%.0f", factor);
+}
+
+/* Fixed costs are scaled too, so shards that are too small can make the answer several times too
+ * long. Whoever reads only the answer must learn that. */
+static const char *trust_text(const cluster_plan *plan, const cluster_job *job) {
+  const shard_cost *smallest = plan->measured.items, *largest = list_last(plan->measured);
+  const char *reach = interned("Each rank then has %s times the rows of a measured shard.",
+                               factor_text(job->shard.rows, job->shard.cell->data.rows));
+  if (smallest->rows == largest->rows)
+    return interned("%s With one measured size, that scaling is untested.", reach);
+  shard_cost scaled = shard_scaled(smallest, largest->rows);
+  return interned("%s As a test, scaling the smallest shard by %s gives %.2f times the measured "
+                  "time of the largest.",
+                  reach, factor_text(largest->rows, smallest->rows),
+                  shard_seconds(&scaled) / shard_seconds(largest));
+}
+
 static const char *answer_of(const cluster_plan *plan, run_profile profile) {
   const cluster_job *fewest = NULL, *most = NULL;
   each (job, plan->jobs)
@@ -104,12 +125,12 @@ static const char *answer_of(const cluster_plan *plan, run_profile profile) {
           : interned(", and in %s s on %" PRId64, seconds_text(most, shard_seconds(&most->shard)),
                      most->ranks);
   return interned("%s %s in about %s s on %" PRId64 " x %s%s%s. On %s, %s s of that is reading the "
-                  "rows, at an assumed %g GB/s for each host.",
+                  "rows, at an assumed %g GB/s for each host. %s",
                   start, job_text(plan), seconds_text(fewest, shard_seconds(&fewest->shard)),
                   fewest->ranks, device_name(plan), further, caveat_phrase(marked),
                   ranks_text(plan, fewest->ranks),
                   seconds_text(fewest, fewest->shard.seconds[PART_READING]),
-                  plan->group->cluster.storage_bandwidth / 1e9);
+                  plan->group->cluster.storage_bandwidth / 1e9, trust_text(plan, fewest));
 }
 
 const char *cluster_sentence(const outline *experiment, const group_outline *group,
@@ -125,15 +146,27 @@ static const char *row_name(cluster_plans plans, const cluster_plan *plan, const
   return plans.count > 1 ? interned("%s, %s", name, plan->host->name) : name;
 }
 
-static void add_job(table *result, const cluster_plan *plan, const cluster_job *job) {
+/* Without one, a table has no columns for a card's memory and upload. */
+static bool any_on_card(cluster_plans plans) {
+  each (plan, plans)
+    if (plan->on_card)
+      return true;
+  return false;
+}
+
+static void add_job(table *result, const cluster_plan *plan, const cluster_job *job, bool cards) {
   static const char *const fits[] = {[FIT_UNKNOWN] = "unknown", [FIT_YES] = "yes", [FIT_NO] = "no"};
   const shard_cost *shard = &job->shard;
   bool timed = job->fit != FIT_NO;
   table_add_figure(result, figure_from(shard, (double)shard->rows), &shard_rows);
-  table_add_figure(result, figure_from(shard, shard->bytes), &shard_bytes);
-  table_add_text(result, plan->on_card ? fits[job->fit] : "–");
+  if (cards) {
+    table_add_figure(result, figure_from(shard, shard->bytes), &shard_bytes);
+    table_add_text(result, plan->on_card ? fits[job->fit] : "–");
+  }
   for (job_part part = 0; part < JOB_PARTS; part++)
-    table_add_figure(result, figure_from(shard, timed ? shard->seconds[part] : NAN), &job_seconds);
+    if (cards || part != PART_UPLOAD)
+      table_add_figure(result, figure_from(shard, timed ? shard->seconds[part] : NAN),
+                       &job_seconds);
   table_add_figure(result, figure_from(shard, timed ? shard_seconds(shard) : NAN), &job_seconds);
   if (job->fit != FIT_UNKNOWN)
     table_add_note(result, "%s had %.0f GB free.", plan->host->gpu,
@@ -145,7 +178,7 @@ static void add_job(table *result, const cluster_plan *plan, const cluster_job *
 static void add_published(table *result, const published_job *other) {
   table_add_text(result, interned("%s (published)", other->label));
   while ((result->cells->len + 1) % result->columns->len)
-    table_add_text(result, "–");
+    table_add_figure(result, figure_absent(""), &job_seconds);
   table_add_figure(
       result,
       (figure){.estimate = estimate_given(other->seconds), .spread = NAN, .kind = COLUMN_PUBLISHED},
@@ -155,18 +188,22 @@ static void add_published(table *result, const published_job *other) {
 
 static table *jobs_table(const char *id, cluster_plans plans) {
   table *result = table_new(id, interned("Projected: %s", job_text(plans.items)));
-  const char *each_one = plans.items->on_card ? "a GPU" : "a rank";
+  bool cards = any_on_card(plans);
+  const char *each_one = cards ? "each GPU" : "each rank";
   table_add_column(result, "", "on", false);
   table_add_column(result, each_one, shard_rows.heading, true);
-  table_add_column(result, each_one, shard_bytes.heading, true);
-  table_add_column(result, each_one, "fits", true);
+  if (cards) {
+    table_add_column(result, each_one, shard_bytes.heading, true);
+    table_add_column(result, each_one, "fits", true);
+  }
   for (job_part part = 0; part < JOB_PARTS; part++)
-    table_add_column(result, "seconds", part_names[part], true);
+    if (cards || part != PART_UPLOAD)
+      table_add_column(result, "seconds", part_names[part], true);
   table_add_column(result, "seconds", "total", true);
   each (plan, plans)
     each (job, plan->jobs) {
       table_add_text(result, row_name(plans, plan, ranks_text(plan, job->ranks)));
-      add_job(result, plan, job);
+      add_job(result, plan, job, cards);
     }
   each (other, plans.items->group->cluster.published)
     add_published(result, other);
@@ -182,11 +219,12 @@ static void add_basis(table *result, const char *part, const char *basis, const 
 static const char *scaling_text(const cluster_plan *plan) {
   g_auto(text_list) steps = {0};
   each (job, plan->jobs) {
-    double measured = (double)job->shard.cell->data.rows;
-    list_add(&steps, interned("%.3g million, times %.3g, for %s", measured / 1e6,
-                              (double)job->shard.rows / measured, ranks_text(plan, job->ranks)));
+    int64_t measured = job->shard.cell->data.rows;
+    list_add(&steps,
+             interned("%" PRId64 " rows, times %s, for %s", measured,
+                      factor_text(job->shard.rows, measured), ranks_text(plan, job->ranks)));
   }
-  return interned("On one %s, and scaled by the rows: %s.", device_name(plan), joined(steps, "; "));
+  return interned("Measured on one %s: %s.", device_name(plan), joined(steps, "; "));
 }
 
 static void add_upload_basis(table *result, const char *name, const cluster_plan *plan) {
@@ -198,7 +236,7 @@ static void add_upload_basis(table *result, const char *name, const cluster_plan
   add_basis(result, name,
             always          ? "assumed"
             : limited.count ? "partly assumed"
-                            : "measured",
+                            : "scaled",
             interned("One card's upload was measured, and is scaled likewise. A host's cards are "
                      "assumed to share %g GB/s, which is the slower of the two %s.",
                      plan->group->cluster.upload_bandwidth / 1e9,
@@ -215,7 +253,7 @@ static table *parts_table(const char *id, cluster_plans plans) {
   table_add_column(result, "", "how", false);
   each (plan, plans) {
     const char *parts = plan->on_card ? "memory, preparation and epochs" : "preparation and epochs";
-    add_basis(result, row_name(plans, plan, parts), "measured", scaling_text(plan));
+    add_basis(result, row_name(plans, plan, parts), "scaled", scaling_text(plan));
     if (plan->on_card)
       add_upload_basis(result, row_name(plans, plan, part_names[PART_UPLOAD]), plan);
   }
@@ -235,7 +273,8 @@ static table *parts_table(const char *id, cluster_plans plans) {
   return result;
 }
 
-static void add_errors(table *result, const shard_cost *from, const shard_cost *largest) {
+static void add_errors(table *result, const shard_cost *from, const shard_cost *largest,
+                       size_t first) {
   shard_cost scaled = shard_scaled(from, largest->rows);
   const double pairs[][2] = {{scaled.bytes, largest->bytes},
                              {scaled.seconds[PART_UPLOAD], largest->seconds[PART_UPLOAD]},
@@ -243,7 +282,7 @@ static void add_errors(table *result, const shard_cost *from, const shard_cost *
                              {scaled.seconds[PART_EPOCHS], largest->seconds[PART_EPOCHS]},
                              {shard_seconds(&scaled), shard_seconds(largest)}};
   scaled.marks |= largest->marks;
-  for (size_t index = 0; index < G_N_ELEMENTS(pairs); index++) {
+  for (size_t index = first; index < G_N_ELEMENTS(pairs); index++) {
     figure ratio = figure_from(&scaled, pairs[index][0] / pairs[index][1]);
     figure_compare_conditions(&ratio, from->cell, largest->cell);
     table_add_figure(result, pairs[index][1] > 0 ? ratio : figure_absent(""), &plain_ratio);
@@ -252,23 +291,23 @@ static void add_errors(table *result, const shard_cost *from, const shard_cost *
 
 static table *errors_table(const char *id, cluster_plans plans) {
   const char *const headings[] = {"memory", part_names[PART_UPLOAD], part_names[PART_PREPARATION],
-                                  part_names[PART_EPOCHS], "all three"};
+                                  part_names[PART_EPOCHS], "total time"};
+  size_t first = any_on_card(plans) ? 0 : 2; /* the first two are a card's */
   g_autoptr(table) result = table_new(id, "The largest size, projected from the smaller ones");
-  table_add_column(result, "", "million rows", false);
-  for (size_t index = 0; index < G_N_ELEMENTS(headings); index++)
+  table_add_column(result, "", "from", false);
+  for (size_t index = first; index < G_N_ELEMENTS(headings); index++)
     table_add_column(result, "projected / measured", headings[index], true);
   each (plan, plans) {
     const shard_cost *largest = list_last(plan->measured);
     for (const shard_cost *from = plan->measured.items; from != largest; from++) {
-      double rows = (double)from->rows;
-      table_add_text(
-          result, row_name(plans, plan,
-                           interned("%.3g, times %.3g", rows / 1e6, (double)largest->rows / rows)));
-      add_errors(result, from, largest);
+      table_add_text(result, row_name(plans, plan,
+                                      interned("%" PRId64 " rows, times %s", from->rows,
+                                               factor_text(largest->rows, from->rows))));
+      add_errors(result, from, largest, first);
     }
   }
-  table_add_note(result,
-                 "This tests the scaling by rows on one device, and nothing that is assumed.");
+  table_add_note(result, "A ratio of 1 is exact. This tests the scaling by rows on one device, and "
+                         "nothing that is assumed.");
   return table_rows(result) ? g_steal_pointer(&result) : NULL;
 }
 

@@ -22,8 +22,10 @@ static void add_shard(shard_costs *all, column of, const point_outline *point) {
   shard_cost added = {training.cell, training.cell->data.rows,
                       .bytes = memory.absent ? NAN : memory.estimate.value,
                       .marks = training.marks};
-  /* It streamed its rows, so neither its time nor its memory is in proportion to them. */
-  if (added.bytes < bytes_of_rows(added.cell, added.rows))
+  /* If it streamed its rows, neither its time nor its memory is in proportion to them. With its
+   * buffers, it may still have allocated more than their bytes. */
+  if (g_str_equal(added.cell->facts.memory, "streamed") ||
+      added.bytes < bytes_of_rows(added.cell, added.rows))
     return;
   if (cell_ran_on_card(added.cell))
     added.seconds[PART_UPLOAD] = phase_seconds(of, point, &quantity_upload);

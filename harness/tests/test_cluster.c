@@ -60,12 +60,16 @@ static void each_part_is_as_derived_by_hand(void **state) {
   assert_contains(report, "in about 86 s on 2 x X1, and in 18 s on 40 (projected, stand-in data). "
                           "On 2 GPUs, 40 s of that is reading");
   assert_contains(sombench("report out --summary").out, "cuda-fast would train 0.008 million rows");
+  assert_contains(report, "1000 rows, times 2, for 4 GPUs; 250 rows, times 0.8, for 40 GPUs.");
+  assert_contains(report, "| memory, preparation and epochs | scaled |");
   assert_contains(report,
-                  "0.001 million, times 2, for 4 GPUs; 0.00025 million, times 0.8, for 40 GPUs.");
+                  "Each rank then has 4 times the rows of a measured shard. As a test, scaling the "
+                  "smallest shard by 4 gives 1.20 times the measured time of the largest.");
+  assert_contains(numbers, "(published)\",,\"\",,\"\",,,\"\",");
   assert_contains(report, "| upload | partly assumed |");
   assert_contains(report, "the slower of the two for 4 GPUs, 40 GPUs.");
   /* 4 x 3e8 / 1e9, 2.4 / 2, 2 / 1, 8.8 / 8 and 13.2 / 11. */
-  assert_contains(report, "| 0.00025, times 4 | 1.20 p | 1.20 p | 2.00 p | 1.10 p | 1.20 p |");
+  assert_contains(report, "| 250 rows, times 4 | 1.20 p | 1.20 p | 2.00 p | 1.10 p | 1.20 p |");
 }
 
 static void a_shard_that_does_not_fit_gets_no_time(void **state) {
@@ -102,6 +106,12 @@ static void with_a_streamed_large_shard(json_t *line) {
     json_object_set_new(member(line, "peak_bytes"), "device", json_integer(35999));
 }
 
+static void with_a_large_shard_that_says_it_streamed(json_t *line) {
+  on_a_card(line);
+  if (integer_at(member(line, "params"), "rows") == 1000)
+    set_text(member(line, "facts"), "memory", "streamed");
+}
+
 static void all_failed(json_t *line) {
   set_text(line, "status", "failed");
 }
@@ -110,8 +120,11 @@ static void only_cells_that_held_their_rows_count(void **state) {
   (void)state;
   make_folder_of("out", SHARDS NETWORK CLUSTER("4"), with_a_streamed_large_shard);
   const char *report = report_of_out();
-  assert_contains(report, "0.00025 million, times 8, for 4 GPUs.");
+  assert_contains(report, "250 rows, times 8, for 4 GPUs.");
+  assert_contains(report, "With one measured size, that scaling is untested.");
   assert_lacks(report, "projected / measured");
+  make_folder_of("out", SHARDS NETWORK CLUSTER("4"), with_a_large_shard_that_says_it_streamed);
+  assert_contains(report_of_out(), "250 rows, times 8, for 4 GPUs.");
   make_folder_of("out", SHARDS NETWORK CLUSTER("4"), all_failed);
   report = report_of_out();
   assert_contains(report, "There is no projection");
@@ -131,7 +144,7 @@ static void a_page_fills_once_the_parts_are_measured(void **state) {
   make_folder_of("out", SHARDS NETWORK CLUSTER("4"), on_a_card);
   assert_exit(sombench("report --refresh p.md"), 0);
   assert_contains(read_file("p.md"), "-->\ncuda-fast would train");
-  assert_contains(read_file("p.md"), "for each host.\n\n| on | a GPU: million rows |");
+  assert_contains(read_file("p.md"), "of the largest.\n\n| on | each GPU: million rows |");
   assert_contains(sombench("excerpt out --list").out, "--group e --table cluster-errors");
   shell("sed -i 's/table: cluster/&, group: typo/' p.md");
   assert_exit(sombench("report --refresh p.md"), 2);
@@ -144,8 +157,8 @@ static void cells_on_the_cpu_give_ranks(void **state) {
   assert_exit(sombench("run e.yaml --out out --profile quick"), 0);
   const char *report = read_file("out/report.md");
   assert_contains(report, "cpu-fast, by its quick profile, would train");
-  assert_contains(report, "| 4 ranks | 0.00200 p | – | – | 40 p | 0 p |");
-  assert_lacks(report, "| upload | assumed");
+  assert_contains(report, "| 4 ranks | 0.00200 p | 40 p |");
+  assert_lacks(shell("cat out/tables/*cluster*.md"), "upload");
 }
 
 static void a_job_that_cannot_be_projected_is_refused(void **state) {
@@ -153,6 +166,7 @@ static void a_job_that_cannot_be_projected_is_refused(void **state) {
   static const char *const cases[][2] = {
       {CLUSTER("4") "dataset: iris\n", "e.yaml:1: `cluster` needs a `network`"},
       {CLUSTER("0") "dataset: iris\n" NETWORK, "ranks"},
+      {CLUSTER("[4, 8001]") "dataset: iris\n" NETWORK, "as many `rows` as `ranks`"},
       {CLUSTER("[]") "dataset: iris\n" NETWORK, "ranks"},
       {"cluster: {rows: 10}\ndataset: iris\n" NETWORK, "ranks"},
       {CLUSTER("4") "dataset: iris\nvariants: [serial, cpu-fast]\n" NETWORK, "one column"},
