@@ -27,8 +27,8 @@ cluster:
     - label: FloatSOM on 8 V100s
       seconds: 369.41
       note: >
-        FloatSOM's 6.16 minutes (Xu et al., arXiv 2604.26555, section 6.2.1) were measured on two hosts, and include
-        copying the rows from shared storage to each host. Its map is a graph, and not a grid.
+        FloatSOM's 6.16 minutes (Xu et al., arXiv 2604.26555) were measured on two hosts, and include
+        copying the rows from shared storage to each host's disk, from which it streams them. Its map is a graph, and not a grid.
         The hardware and the work differ, so no speedup follows from it.
 
 tables: {title: The parts as they were measured on one device, show: [upload, prepare, train_seconds, device_memory]}
