@@ -98,12 +98,18 @@ typedef struct {
   double *phases;
 } som_step;
 
+typedef enum { SOM_FLOAT32, SOM_FLOAT64 } som_number;
+
 /* Partial sums in host memory. Their layout is the engine's own; they add element by element. */
 typedef struct {
-  enum { SOM_FLOAT32, SOM_FLOAT64 } type;
+  som_number type;
   int64_t length;
   void *values;
 } som_sums;
+
+static inline int64_t som_sums_bytes(som_sums sums) {
+  return sums.length * (int64_t)(sums.type == SOM_FLOAT32 ? sizeof(float) : sizeof(double));
+}
 
 /* The same on a CUDA device. `own` is complete once the work now in `stream` is, and the caller only
  * reads it, unless `total` is the same buffer. What fills `total` must end before the stream's next
@@ -113,6 +119,35 @@ typedef struct {
   void *total, *stream;
   int device;
 } som_device_sums;
+
+/* Adds sums over the ranks, and gives each the same bytes in `total`, which may be `own.values`. It
+ * takes host memory, or else device memory and a stream in which to queue its work. */
+typedef struct {
+  bool (*reduce)(void *context, som_sums own, void *total, void *stream, som_error *error);
+  void *context;
+  bool on_host;
+} som_reducer;
+
+/* Adds the sums that one process's engines lend. `parts` has an entry for each device. */
+typedef struct {
+  /* Untimed. `ranks` has no `reduce` if there are no others. It leaves the first device selected.
+   * `destroy` also follows a failed create that set *adder. */
+  bool (*create)(void **adder, const int *devices, int count, som_reducer ranks,
+                 som_error *error);
+  void (*destroy)(void *adder);
+  /* Once a run, before `add`: takes the memory that sums of this length need. */
+  bool (*prepare)(void *adder, const som_device_sums *parts, som_error *error);
+  /* Gives every `total` the same bytes. It waits only for a reducer on the host. */
+  bool (*add)(void *adder, const som_device_sums *parts, som_error *error);
+} som_adder;
+
+/* The files that the data is mapped from. The arrays that dense data lacks have an empty path. */
+typedef struct {
+  struct som_file {
+    char path[4096];
+    int64_t offset; /* of the array's first item */
+  } values, row_starts, columns;
+} som_files;
 
 /* What engines that each hold a shard must agree on: how many rows there are in all, and each
  * column's greatest value followed by each column's greatest negated value. */
@@ -148,6 +183,9 @@ struct som_variant {
   bool (*create)(void **engine, const som_problem *problem, som_facts *facts, som_error *error);
   void (*destroy)(void *engine);
 
+  /* Optional and untimed: where other processes can find the data that `upload` will get. */
+  bool (*locate)(void *engine, const som_files *files, bool keeps_sparse, som_error *error);
+
   /* `data` outlives the run. `release` also follows a failed upload. */
   bool (*upload)(void *engine, const som_data *data, som_error *error);
   /* Optional. If it was asked for, `prepare` uses the survey as the caller left it. */
@@ -165,11 +203,13 @@ struct som_variant {
 
   /* Batch. `search` finds the BMUs alone; a run that searches does not accumulate. `export_sums` is
    * optional, and after it `apply` uses the sums as the caller left them. So is `lend_sums`, which
-   * does not wait, and after which `apply` uses `total`. */
+   * does not wait, and after which `apply` uses `total`. It comes with an `adder`, and is first
+   * called after `prepare`, for the buffers alone. */
   bool (*search)(void *engine, const som_step *step, som_error *error);
   bool (*accumulate)(void *engine, const som_step *step, som_error *error);
   bool (*export_sums)(void *engine, som_sums *sums, som_error *error);
   bool (*lend_sums)(void *engine, som_device_sums *sums, som_error *error);
+  const som_adder *adder;
   bool (*apply)(void *engine, const som_step *step, som_error *error);
 
   /* Online. */

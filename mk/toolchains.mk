@@ -28,6 +28,12 @@ MPI_INCLUDES := $(addprefix -isystem ,$(shell $(MPICC) --showme:incdirs 2>/dev/n
 MPI_LIBRARIES := $(shell $(MPICC) --showme:link 2>/dev/null)
 HAVE_mpi := $(and $(call wanted,mpi),$(MPI_LIBRARIES))
 WHY_mpi = mpi and mapreduce need Open MPI (libopenmpi-dev)
+# The MPI worker loads NCCL only when a cell asks for it. Where the system has none, the worker is
+# told of the one in CUDA's toolkit, or else of the one that pip installs beside PyTorch.
+NCCL_WHEELS = $(shell python3 -c 'import sys; print(*(p + "/nvidia/nccl/lib" for p in sys.path if p))' 2>/dev/null)
+NCCL_ELSEWHERE = $(firstword $(wildcard $(addsuffix /libnccl.so.2,$(CUDA_LIBRARY_FOLDERS) $(NCCL_WHEELS))))
+NCCL_SEARCH_PATH = $(if $(HAVE_cuda),$(if $(shell /sbin/ldconfig -p 2>/dev/null | grep -F libnccl.so.2),,\
+  $(patsubst %/libnccl.so.2,-Wl$(comma)-rpath$(comma)%,$(NCCL_ELSEWHERE))))
 MRMPI_INCLUDES = $(MPI_INCLUDES) -DOMPI_SKIP_MPICXX
 HAVE_mrmpi := $(and $(HAVE_mpi),$(call wanted,mrmpi),\
   $(call has_header,$(CXX) -x c++ $(MRMPI_INCLUDES),mrmpi/mapreduce.h))

@@ -156,6 +156,10 @@ static planned_cell *shard_for(const group *self, const series_outline *series,
   json_object_set_new(params, "ranks", json_integer(1));
   json_object_set_new(params, "gpus_per_rank", json_integer(1));
   json_object_set(params, "share", json_true());
+  /* Otherwise one rank would leave out the copies to the host, from which MPI sends the sums. */
+  if (member(params, "collective") ? !text_is(params, "collective", "nccl")
+                                   : variant_engine(whole->variant, params)->exact_sums)
+    set_text(params, "collective", "host");
   planned_cell *shard = cell_for(self, series, params, interned("%s, one shard", title));
   raise_policy(shard, OVER_BUDGET_EXTRAPOLATE);
   return shard;

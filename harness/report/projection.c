@@ -15,7 +15,9 @@ static double message_seconds(column of, const cell_record *shard, const quantit
       ceil(log2(ranks)) * (2 * network.latency + (sums + codebook) / network.bandwidth) +
       (gpus - 1) * sums / within_host;
   double rank_bytes = gpus * (double)shard->data.rows * (double)shard->data.dims * sizeof(float);
-  double scatter = (ranks - 1) * (network.latency + rank_bytes / network.bandwidth);
+  double scatter = text_is(shard->params, "shards", "mapped")
+                       ? 0
+                       : (ranks - 1) * (network.latency + rank_bytes / network.bandwidth);
 
   switch (what->messages) {
   case SCATTER_AND_EPOCHS:

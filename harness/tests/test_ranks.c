@@ -1,11 +1,15 @@
 /* MPI jobs as processes. Their arithmetic is the conformance suite's business. */
 #include "harness/tests/support.h"
 
+#include "impl/core/support.h"
+
 #include <signal.h>
 #include <sys/wait.h>
 
-#define ENDLESS                                                                                    \
-  "dataset: iris\nsom: {epochs: 1e9}\nvariants: {name: mpi, ranks: 3}\nover_budget: measure\n"
+#define ENDLESS(options)                                                                           \
+  "dataset: iris\nsom: {epochs: 1e9}\nvariants: {name: mpi, ranks: 3" options "}\n"                \
+  "over_budget: measure\n"
+#define BY_NCCL ", engine: cuda-naive, collective: nccl"
 
 static void need_mpi(void) {
   if (!g_file_test(in_build("worker-mpi"), G_FILE_TEST_EXISTS))
@@ -32,15 +36,7 @@ static bool ranks_have_work(void) {
   return g_file_test("out/.sombench-scratch/training-1/inputs/codebook.npy", G_FILE_TEST_EXISTS);
 }
 
-static void a_killed_rank_fails_its_cell(void **state) {
-  (void)state;
-  need_mpi();
-  write_file("e.yaml", ENDLESS);
-  GPid harness = start_sombench("run e.yaml --out out");
-  await(ranks_have_work);
-  g_autoptr(GArray) ranks = live_ranks();
-  assert_int_equal(ranks->len, 3);
-  kill(g_array_index(ranks, GPid, 2), SIGKILL);
+static void assert_cell_fails(GPid harness) {
   await(no_live_workers);
   int status = 0;
   waitpid(harness, &status, 0);
@@ -48,10 +44,72 @@ static void a_killed_rank_fails_its_cell(void **state) {
   assert_string_equal(text_at(json_array_get(cells_in("out"), 0), "status"), "failed");
 }
 
+static void kill_last_rank(void) {
+  g_autoptr(GArray) ranks = live_ranks();
+  assert_int_equal(ranks->len, 3);
+  kill(g_array_index(ranks, GPid, 2), SIGKILL);
+}
+
+static void a_killed_rank_fails_its_cell(void **state) {
+  (void)state;
+  need_mpi();
+  write_file("e.yaml", ENDLESS(""));
+  GPid harness = start_sombench("run e.yaml --out out");
+  await(ranks_have_work);
+  kill_last_rank();
+  assert_cell_fails(harness);
+}
+
+static bool ranks_reduce(void) {
+  return strstr(read_file("calls"), "all-reduce") != NULL;
+}
+
+static GPid start_on_mock_nccl(void) {
+  if (!g_file_test(in_build("tests/mocks/worker-mpi"), G_FILE_TEST_EXISTS))
+    skip();
+  write_file("e.yaml", ENDLESS(BY_NCCL));
+  write_file("calls", "");
+  GPid harness = start_sombench(
+      keep(g_strdup_printf("SOMBENCH_WORKERS=%s SOMBENCH_NCCL=%s run e.yaml --out out",
+                           in_build("tests/mocks"), in_build("tests/mocks/nccl.so"))));
+  await(ranks_reduce);
+  return harness;
+}
+
+static void a_rank_killed_inside_mock_nccl_fails_its_cell(void **state) {
+  (void)state;
+  GPid harness = start_on_mock_nccl();
+  kill_last_rank();
+  assert_cell_fails(harness);
+}
+
+static void a_broken_link_of_mock_nccl_fails_its_cell(void **state) {
+  (void)state;
+  GPid harness = start_on_mock_nccl();
+  write_file("broken", "");
+  assert_cell_fails(harness);
+  assert_contains(text_at(last_cell_in("out"), "reason"), "NCCL, adding the sums: remote process");
+}
+
+/* For ci/gpu-check. The pause lets the ranks get from their first message into their epochs. */
+static void a_rank_killed_on_a_gpu_under_nccl_fails_its_cell(void **state) {
+  (void)state;
+  if (!g_getenv("SOMBENCH_REQUIRE"))
+    skip();
+  write_file("e.yaml", ENDLESS(BY_NCCL));
+  GPid harness = start_sombench("run e.yaml --out out");
+  await(ranks_have_work);
+  g_usleep(3L * G_USEC_PER_SEC);
+  kill_last_rank();
+  double killed = som_clock();
+  assert_cell_fails(harness);
+  print_message("the cell failed %.1f s after the kill\n", som_clock() - killed);
+}
+
 static void ranks_die_with_a_killed_harness(void **state) {
   (void)state;
   need_mpi();
-  write_file("e.yaml", ENDLESS);
+  write_file("e.yaml", ENDLESS(""));
   GPid harness = start_sombench("run e.yaml --out out");
   await(ranks_have_work);
   assert_false(no_live_workers());
@@ -63,21 +121,21 @@ static void ranks_die_with_a_killed_harness(void **state) {
 static void ranks_are_stopped_at_a_timeout(void **state) {
   (void)state;
   need_mpi();
-  write_file("e.yaml", ENDLESS "timeout: 1\n");
+  write_file("e.yaml", ENDLESS("") "timeout: 1\n");
   assert_exit(sombench("run e.yaml --out out"), 1);
   assert_string_equal(text_at(json_array_get(cells_in("out"), 0), "status"), "timeout");
   await(no_live_workers);
 }
 
 /* Each rank's peak memory in MB, as last seen before it exits. */
-static void measure_peaks(int rows, int64_t *peaks) {
+static void measure_peaks(int rows, const char *shards, int64_t *peaks) {
   write_file("measure",
              "#!/bin/sh\nexec 3<&0\n\"$@\" <&3 &\n"
              "while peak=$(grep VmHWM /proc/$!/status); do last=$peak; sleep 0.02; done\n"
              "echo \"$last\" >peak-$OMPI_COMM_WORLD_RANK\nwait $!\n");
   assert_exit(sombench("SOMBENCH_WRAPPER=./measure train uniform --rows %d --dims 1024 --map 1x1 "
-                       "--epochs 2 --variant mpi --set ranks=4 --out map",
-                       rows),
+                       "--epochs 2 --variant mpi --set ranks=4 --set shards=%s --out map",
+                       rows, shards),
               0);
   for (int rank = 0; rank < 4; rank++) {
     const char *line = read_file(keep(g_strdup_printf("peak-%d", rank)));
@@ -89,12 +147,14 @@ static void only_the_first_rank_holds_more_than_its_shard(void **state) {
   (void)state;
   need_mpi();
   int64_t idle[4], loaded[4];
-  measure_peaks(4, idle);
-  /* 512 MB. The idle peak includes memory that libraries use only while they load. */
-  measure_peaks(131072, loaded);
-  assert_in_range(loaded[0] - idle[0], 384, 540);
-  for (int rank = 1; rank < 4; rank++)
-    assert_in_range(loaded[rank] - idle[rank], 16, 150);
+  measure_peaks(4, "scatter", idle);
+  for (int mapped = 0; mapped < 2; mapped++) {
+    /* 512 MB. The idle peak includes memory that libraries use only while they load. */
+    measure_peaks(131072, mapped ? "mapped" : "scatter", loaded);
+    assert_in_range(loaded[0] - idle[0], 384, 540);
+    for (int rank = 1; rank < 4; rank++)
+      assert_in_range(loaded[rank] - idle[rank], 16, 150);
+  }
 }
 
 static void the_launcher_is_the_users_and_its_count_is_checked(void **state) {
@@ -129,9 +189,15 @@ static void more_ranks_than_cores_are_marked(void **state) {
   }
 }
 
-int main(void) {
+/* An argument is a pattern for the tests to run. */
+int main(int count, char **arguments) {
+  if (count > 1)
+    cmocka_set_test_filter(arguments[1]);
   const struct CMUnitTest tests[] = {
       scratch_test(a_killed_rank_fails_its_cell),
+      scratch_test(a_rank_killed_inside_mock_nccl_fails_its_cell),
+      scratch_test(a_broken_link_of_mock_nccl_fails_its_cell),
+      scratch_test(a_rank_killed_on_a_gpu_under_nccl_fails_its_cell),
       scratch_test(ranks_die_with_a_killed_harness),
       scratch_test(ranks_are_stopped_at_a_timeout),
       scratch_test(only_the_first_rank_holds_more_than_its_shard),

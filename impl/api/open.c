@@ -89,6 +89,11 @@ som_trainer *som_open(const char *variant, const som_problem *problem, const som
   return NULL;
 }
 
+bool som_locate(som_trainer *self, const som_files *files, som_error *error) {
+  return !self->hooks->locate ||
+         self->hooks->locate(self->engine, files, self->opened.sparse, error);
+}
+
 void som_close(som_trainer *self) {
   if (!self)
     return;

@@ -13,6 +13,9 @@ typedef struct som_trainer som_trainer;
  * NULL on an error. */
 som_trainer *som_open(const char *variant, const som_problem *problem, const som_data *data,
                       som_error *error);
+/* Optional, before any run: names the files that `data` is mapped from, for ranks that read them.
+ */
+bool som_locate(som_trainer *self, const som_files *files, som_error *error);
 /* Takes NULL too. */
 void som_close(som_trainer *self);
 

@@ -57,6 +57,7 @@ typedef struct {
   bool on_gpu;
   bool takes_sparse; /* otherwise sparse data is expanded before the clock starts */
   bool exports_sums; /* so it can be an engine of `mpi` */
+  bool exact_sums;   /* any order of adding gives the same bytes, so `mpi` takes its fastest way */
   som_sums_layout sums_layout;
 
   som_distances distances;

@@ -28,6 +28,7 @@ const som_descriptor som_cpu_fast_descriptor = {
     .ignores_missing = true,
     .takes_sparse = true,
     .exports_sums = true,
+    .exact_sums = true,
     .distances = SOM_BY_CENTRED_PRODUCTS,
     .any_magnitude = true,
     .adaptive = true,
@@ -36,6 +37,6 @@ const som_descriptor som_cpu_fast_descriptor = {
                    "kernel_set=portable axes=2|kernel_set=avx2 axes=19 threads=3|kernel_set=avx512 "
                    "axes=7 search=pruned threads=2|"
                    "kernel_set=amx threads=3|kernel_set=amx search=pruned threads=2|",
-    .tested_under = "mpi ranks=3|mpi ranks=2 gpus_per_rank=2",
+    .tested_under = "mpi ranks=1|mpi ranks=3|mpi ranks=2 gpus_per_rank=2|mpi ranks=3 shards=mapped",
     .same_bytes_as = "search=full threads=1",
 };

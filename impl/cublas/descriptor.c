@@ -24,5 +24,7 @@ const som_descriptor som_cublas_descriptor = {
         "mpi ranks=1 gpus_per_rank=4|mpi ranks=2 gpus_per_rank=2 zero_copy=true|"
         "mpi ranks=1 gpus_per_rank=8 partition=4 zero_copy=true share=false|"
         "mpi ranks=2 gpus_per_rank=2 partition=8|mapreduce ranks=2 sums=engine zero_copy=true|"
+        "mpi ranks=1 gpus_per_rank=4 partition=8 collective=device|"
+        "mpi ranks=2 gpus_per_rank=2 partition=8 collective=nccl|"
         "mapreduce ranks=2 chunk_rows=3000",
 };

@@ -121,6 +121,17 @@ bool som_matrix_export_sums(void *engine, som_sums *sums, som_error *error) {
          copy_sums(self, self->host_sums, self->sums, error) && som_cuda_wait(self, error);
 }
 
+/* Every epoch makes its sums anew, so the totals can replace them. */
+bool som_matrix_lend_sums(void *engine, som_device_sums *sums, som_error *error) {
+  (void)error;
+  const som_matrix *self = engine;
+  *sums = (som_device_sums){{SOM_FLOAT32, sums_length(self), self->sums},
+                            self->sums,
+                            self->cuda.stream,
+                            self->cuda.problem.device};
+  return true;
+}
+
 bool som_matrix_apply(void *engine, const som_step *step, som_error *error) {
   som_matrix *self = engine;
   if (!som_cuda_select(&self->cuda, error))

@@ -4,6 +4,7 @@
 #ifndef SOM_CUDA_MATRIX_H
 #define SOM_CUDA_MATRIX_H
 
+#include "impl/cuda/adder.h"
 #include "impl/cuda/device.h"
 
 typedef struct som_matrix som_matrix;
@@ -53,11 +54,13 @@ bool som_matrix_upload(void *engine, const som_data *data, som_error *error);
 bool som_matrix_search(void *engine, const som_step *step, som_error *error);
 bool som_matrix_accumulate(void *engine, const som_step *step, som_error *error);
 bool som_matrix_export_sums(void *engine, som_sums *sums, som_error *error);
+bool som_matrix_lend_sums(void *engine, som_device_sums *sums, som_error *error);
 bool som_matrix_apply(void *engine, const som_step *step, som_error *error);
 
 #define SOM_MATRIX_HOOKS                                                                           \
   .search = som_matrix_search, .accumulate = som_matrix_accumulate,                                \
-  .export_sums = som_matrix_export_sums, .apply = som_matrix_apply
+  .export_sums = som_matrix_export_sums, .lend_sums = som_matrix_lend_sums,                        \
+  .adder = &som_cuda_adder, .apply = som_matrix_apply
 
 /* Kernel launches. */
 void som_launch_transpose(const som_matrix *self);

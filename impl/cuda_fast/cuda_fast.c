@@ -2,6 +2,7 @@
  * chooses a method from the data's form and width. Online training has an engine of its own. */
 #include "impl/core/names.h"
 #include "impl/core/support.h"
+#include "impl/cuda/adder.h"
 #include "impl/cuda_fast/engine.h"
 #include "impl/cuda_fast/online.h"
 
@@ -293,5 +294,6 @@ const som_variant som_cuda_fast = {.device_count = som_cuda_device_count,
                                    .accumulate = accumulate,
                                    .export_sums = export_sums,
                                    .lend_sums = lend_sums,
+                                   .adder = &som_cuda_adder,
                                    .apply = apply,
                                    .step = fast_online_step};

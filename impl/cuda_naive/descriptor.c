@@ -14,5 +14,6 @@ const som_descriptor som_cuda_naive_descriptor = {
     .sums_layout = SOM_SUMS_NUMERATORS_FIRST,
     .tested_with = "|algorithm=batch chunk_rows=24|partition=8",
     .tested_under =
-        "mpi ranks=3|mapreduce ranks=1|mapreduce ranks=1 partition=8|mapreduce ranks=2 sums=engine",
+        "mpi ranks=3|mpi ranks=2 gpus_per_rank=2 collective=device|mpi ranks=4 collective=nccl|"
+        "mapreduce ranks=1|mapreduce ranks=1 partition=8|mapreduce ranks=2 sums=engine",
 };

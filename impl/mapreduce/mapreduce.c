@@ -28,6 +28,8 @@ static int64_t value_length(const som_team *team) {
 }
 
 static bool open_job(som_team *team, som_error *error) {
+  if (!team->working_engines)
+    return true;
   if (team->gpus != 1)
     return som_unsupported(error, "mapreduce has one engine to a rank");
   int64_t dims = team->problem.dims, value_bytes = value_length(team) * (int64_t)sizeof(double);
@@ -135,7 +137,7 @@ static void collect(void *context, int32_t node, const char *value) {
          (size_t)team->problem.dims * sizeof(float));
 }
 
-static bool accumulate(som_team *team, const som_step *step, som_error *error) {
+static bool run_epoch(som_team *team, const som_step *step, som_error *error) {
   epoch current = {team, step, error, true, som_lap_start(step)};
   if (!som_team_share_codebook(team, false, error))
     return false;
@@ -145,11 +147,14 @@ static bool accumulate(som_team *team, const som_step *step, som_error *error) {
   return current.ok;
 }
 
-static const som_team_method method = {
-    .variant = "mapreduce", .open = open_job, .close = close_job, .accumulate = accumulate};
+static const som_team_method *choose(const som_team *team, som_error *error) {
+  (void)team, (void)error;
+  static const som_team_method method = {.open = open_job, .close = close_job, .epoch = run_epoch};
+  return &method;
+}
 
 static bool create(void **engine, const som_problem *problem, som_facts *facts, som_error *error) {
-  return som_ranks_create(&method, engine, problem, facts, error);
+  return som_ranks_create("mapreduce", choose, engine, problem, facts, error);
 }
 
 const som_variant som_mapreduce = {.create = create, SOM_RANKS_HOOKS};

@@ -2,6 +2,8 @@
 
 #include <limits.h>
 #include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 bool som_ranks_agree(bool ok, som_error *error) {
   int rank = 0, failing = 0;
@@ -11,4 +13,12 @@ bool som_ranks_agree(bool ok, som_error *error) {
   if (failing != INT_MAX)
     MPI_Bcast(error, sizeof *error, MPI_BYTE, failing, MPI_COMM_WORLD);
   return ok && failing == INT_MAX;
+}
+
+void som_ranks_abort(const som_error *error) {
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  fprintf(stderr, "rank %d: %s\n", rank, error->message);
+  MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+  abort();
 }

@@ -7,4 +7,8 @@
  */
 bool som_ranks_agree(bool ok, som_error *error);
 
+/* For a failure that the others cannot be told of, as they are inside a collective call. It prints
+ * the error, and ends every rank. */
+_Noreturn void som_ranks_abort(const som_error *error);
+
 #endif

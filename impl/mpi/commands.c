@@ -1,6 +1,7 @@
 #include "impl/mpi/commands.h"
 
 #include "impl/core/support.h"
+#include "impl/mpi/nccl.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +14,9 @@ typedef struct {
   enum {
     CREATE,
     DESTROY,
+    MAP_SHARDS,
     UPLOAD,
+    WRITE_CODEBOOK,
     PREPARE,
     WAIT,
     RELEASE,
@@ -53,17 +56,10 @@ static int own_rank(void) {
   return rank;
 }
 
-/* The others are inside a collective call and cannot be told, so a failure ends them all. */
-static void abort_ranks(const som_error *error) {
-  fprintf(stderr, "rank %d: %s\n", own_rank(), error->message);
-  MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-  abort();
-}
-
 static void run_epoch(som_team *team, const som_step *step) {
   som_error error = {0};
-  if (team->working_engines && !team->method->accumulate(team, step, &error))
-    abort_ranks(&error);
+  if (team->working_engines && !team->method->epoch(team, step, &error))
+    som_ranks_abort(&error);
 }
 
 /* Errors reach the first rank through the calls themselves, so none is looked at here. */
@@ -79,7 +75,7 @@ static void obey(void **engine, const command *message) {
     if (variant)
       variant->create(engine, &(som_problem){0}, &facts, &error);
     if (!*engine)
-      abort_ranks(&error);
+      som_ranks_abort(&error);
     break;
   }
   case DESTROY:
@@ -87,8 +83,14 @@ static void obey(void **engine, const command *message) {
     free(team);
     *engine = NULL;
     break;
+  case MAP_SHARDS:
+    som_team_map_shards(team, NULL, false, &error);
+    break;
   case UPLOAD:
     som_team_upload(team, NULL, &error);
+    break;
+  case WRITE_CODEBOOK:
+    som_team_write_codebook(team, NULL, &error);
     break;
   case PREPARE:
     som_team_prepare(team, &error);
@@ -121,8 +123,8 @@ bool som_ranks_enter(som_lookup *find) {
   void *team = NULL;
   /* They start awake, since a cold run's clock is running when the first command comes. */
   for (command message = {.action = WAIT}; message.action != LEAVE;) {
-    exchange(&message,
-             message.action == RELEASE || message.action == CREATE || message.action == DESTROY);
+    exchange(&message, message.action == RELEASE || message.action == CREATE ||
+                           message.action == DESTROY || message.action == MAP_SHARDS);
     obey(&team, &message);
   }
   return false;
@@ -131,28 +133,37 @@ bool som_ranks_enter(som_lookup *find) {
 void som_ranks_leave(void) {
   if (own_rank() == 0)
     announce((command){.action = LEAVE});
+  som_nccl_disconnect();
   MPI_Finalize();
 }
 
-bool som_ranks_create(const som_team_method *method, void **engine, const som_problem *problem,
-                      som_facts *facts, som_error *error) {
+bool som_ranks_create(const char *variant, som_team_chooser *choose, void **engine,
+                      const som_problem *problem, som_facts *facts, som_error *error) {
   som_team *team = *engine = som_allocate(1, sizeof *team, error);
   if (!team)
     return false;
-  *team = (som_team){.method = method, .find = find_variant, .problem = *problem, .facts = facts};
+  *team = (som_team){.find = find_variant, .problem = *problem, .facts = facts};
   if (own_rank() == 0) {
     command message = {.action = CREATE};
-    snprintf(message.variant, sizeof message.variant, "%s", method->variant);
+    snprintf(message.variant, sizeof message.variant, "%s", variant);
     announce(message);
   }
   MPI_Bcast(&team->problem, sizeof team->problem, MPI_BYTE, 0, MPI_COMM_WORLD);
-  return som_team_create(team, error);
+  return som_team_create(team, choose, error);
 }
 
 void som_ranks_destroy(void *engine) {
   announce((command){.action = DESTROY});
   som_team_destroy(engine);
   free(engine);
+}
+
+bool som_ranks_locate(void *engine, const som_files *files, bool keeps_sparse, som_error *error) {
+  som_team *team = engine;
+  if (!team->maps_shards)
+    return true;
+  announce((command){.action = MAP_SHARDS});
+  return som_team_map_shards(team, files, keeps_sparse, error);
 }
 
 bool som_ranks_upload(void *engine, const som_data *data, som_error *error) {
@@ -176,16 +187,16 @@ void som_ranks_release(void *engine) {
 }
 
 bool som_ranks_write_codebook(void *engine, const float *codebook, som_error *error) {
-  (void)error;
   som_team *team = engine;
-  memcpy(team->codebook, codebook, (size_t)(team->nodes * team->problem.dims) * sizeof *codebook);
-  team->codebook_is_new = true;
-  return true;
+  if (team->method->engines_keep_codebook)
+    announce((command){.action = WRITE_CODEBOOK});
+  return som_team_write_codebook(team, codebook, error);
 }
 
 bool som_ranks_read_codebook(void *engine, float *codebook, som_error *error) {
-  (void)error;
   const som_team *team = engine;
+  if (team->method->engines_keep_codebook)
+    return team->engine->read_codebook(team->engines[0], codebook, error);
   memcpy(codebook, team->codebook, (size_t)(team->nodes * team->problem.dims) * sizeof *codebook);
   return true;
 }
@@ -203,12 +214,16 @@ bool som_ranks_search(void *engine, const som_step *step, som_error *error) {
 }
 
 bool som_ranks_accumulate(void *engine, const som_step *step, som_error *error) {
-  (void)error;
   som_team *team = engine;
-  announce((command){.action = EPOCH, .neighbourhood = step->neighbourhood});
-  run_epoch(team, step);
+  bool ok = true;
+  if (team->ranks == 1) {
+    ok = team->method->epoch(team, step, error);
+  } else {
+    announce((command){.action = EPOCH, .neighbourhood = step->neighbourhood});
+    run_epoch(team, step);
+  }
   team->codebook_is_new = false;
-  return true;
+  return ok;
 }
 
 bool som_ranks_apply(void *engine, const som_step *step, som_error *error) {

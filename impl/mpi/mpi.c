@@ -1,54 +1,44 @@
-/* HPSOM across ranks and GPUs: the codebook is broadcast, each engine sums its shard, a rank adds
- * its engines' sums, and MPI reduces them to the first rank, whose engine divides. */
+/* The batch SOM across ranks and GPUs. This file chooses how the engines' sums come together. */
+#include "impl/core/names.h"
 #include "impl/core/support.h"
 #include "impl/mpi/commands.h"
+#include "impl/mpi/methods.h"
+#include "impl/registry/descriptors.h"
 
-static void add_sums(const som_sums *total, const som_sums *part) {
-  MPI_Reduce_local(part->values, total->values, (int)total->length,
-                   total->type == SOM_FLOAT32 ? MPI_FLOAT : MPI_DOUBLE, MPI_SUM);
+static bool run_alone(som_team *team, const som_step *step, som_error *error) {
+  return team->engine->accumulate(team->engines[0], step, error) &&
+         team->engine->apply(team->engines[0], step, error);
 }
 
-static bool accumulate(som_team *team, const som_step *step, som_error *error) {
-  double lap = som_lap_start(step);
-  bool ok = som_team_share_codebook(team, !team->codebook_is_new, error);
-  som_lap(step, SOM_PHASE_COMMUNICATION, &lap);
-
-  /* The GPUs work at once. Only the first engine takes phase times, and goes last because it
-   * then waits for its device. */
-  const som_step unprofiled = {.neighbourhood = step->neighbourhood};
-  for (int engine = team->working_engines - 1; ok && engine >= 0; engine--)
-    ok = team->engine->accumulate(team->engines[engine], engine ? &unprofiled : step, error);
-
-  lap = som_lap_start(step);
-  som_sums total = {0}, part = {0};
-  for (int engine = 0; ok && engine < team->working_engines; engine++) {
-    ok = team->engine->export_sums(team->engines[engine], engine ? &part : &total, error);
-    if (ok && engine)
-      add_sums(&total, &part);
-  }
-  if (!ok)
-    return false;
-  bool floats = total.type == SOM_FLOAT32;
-  MPI_Reduce(team->rank ? total.values : MPI_IN_PLACE, team->rank ? NULL : total.values,
-             (int)total.length, floats ? MPI_FLOAT : MPI_DOUBLE, MPI_SUM, 0, team->working);
-  team->facts->reduce_bytes = total.length * (int64_t)(floats ? sizeof(float) : sizeof(double));
-  som_lap(step, SOM_PHASE_COMMUNICATION, &lap);
-  return true;
+/* The papers' engines keep the papers' way, even alone, since its cost is part of their results. */
+static const som_team_method *default_method(const som_team *team, const som_descriptor *engine) {
+  static const som_team_method alone = {
+      .engines_keep_codebook = true, .alone = true, .epoch = run_alone};
+  if (!engine->exact_sums)
+    return &som_host_method;
+  if (team->ranks == 1 && team->gpus == 1)
+    return &alone;
+  return team->engine->adder ? &som_device_method : &som_host_method;
 }
 
-static bool apply(som_team *team, const som_step *step, som_error *error) {
-  if (!team->engine->apply(team->engines[0], step, error))
-    return false;
-  double lap = som_lap_start(step);
-  bool ok = team->engine->read_codebook(team->engines[0], team->codebook, error);
-  som_lap(step, SOM_PHASE_COMMUNICATION, &lap);
-  return ok;
+static const som_team_method *choose(const som_team *team, som_error *error) {
+  static const som_team_method *const methods[] = {[SOM_COLLECTIVE_HOST] = &som_host_method,
+                                                   [SOM_COLLECTIVE_DEVICE] = &som_device_method,
+                                                   [SOM_COLLECTIVE_NCCL] = &som_nccl_method};
+  const som_descriptor *engine = som_descriptor_find(som_option_choice(&team->problem, "engine"));
+  const char *asked = som_option_text(&team->problem, "collective", NULL);
+  if (!asked)
+    return default_method(team, engine);
+  som_collective collective = som_name_position(SOM_COLLECTIVE_NAMES, asked);
+  if (collective == SOM_COLLECTIVE_HOST || team->engine->adder)
+    return methods[collective];
+  som_unsupported(error, "`collective: %s` needs a CUDA engine, and %s keeps its sums on the host",
+                  asked, engine->name);
+  return NULL;
 }
-
-static const som_team_method method = {.variant = "mpi", .accumulate = accumulate, .apply = apply};
 
 static bool create(void **engine, const som_problem *problem, som_facts *facts, som_error *error) {
-  return som_ranks_create(&method, engine, problem, facts, error);
+  return som_ranks_create("mpi", choose, engine, problem, facts, error);
 }
 
 const som_variant som_mpi = {.create = create, SOM_RANKS_HOOKS};

@@ -19,6 +19,7 @@ static bool create_engines(som_team *team, int rank_on_host, int cores, som_erro
     shard.rows = som_max(team->shards[engine].rows, 1);
     if (devices > 0 && shard.device < devices)
       shard.device = (shard.device + shard.place) % devices;
+    team->devices[engine] = shard.device;
     if (!team->engine->create(&team->engines[engine], &shard, &team->engine_facts[engine], error))
       return false;
   }
@@ -74,6 +75,7 @@ bool som_team_place(som_team *team, som_error *error) {
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
   MPI_Comm_rank(host, &rank_on_host);
   MPI_Comm_size(host, &ranks_on_host);
+  team->on_one_host = ranks_on_host == team->ranks;
   int cores = host_cores(host), share = (int)som_max(cores / ranks_on_host, 1);
   bool ok = som_ranks_agree(create_engines(team, rank_on_host, share, error), error);
   int crowded[] = {host_shares_gpu(team, host, rank_on_host, ranks_on_host),

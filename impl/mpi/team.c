@@ -21,14 +21,28 @@ static bool read_options(som_team *team, som_error *error) {
                     (int)asked);
   if (team->gpus < 1 || team->gpus > SOM_MOST_GPUS_A_RANK)
     return som_fail(error, "a rank drives 1 to %d devices", SOM_MOST_GPUS_A_RANK);
-  if (team->nodes * (problem->dims + 1) > INT_MAX || problem->rows > INT_MAX)
-    return som_unsupported(error, "MPI counts rows and weights in 31 bits, and this job has more");
+  team->maps_shards = strcmp(som_option_choice(problem, "shards"), "mapped") == 0;
   return true;
+}
+
+static bool counts_fit(const som_team *team, som_error *error) {
+  const som_problem *problem = &team->problem;
+  if (!team->method->alone && team->nodes * (problem->dims + 1) > INT_MAX)
+    return som_unsupported(error, "MPI counts weights in 31 bits, and this map has more");
+  if (team->ranks == 1)
+    return true;
+  if (som_team_first_row(team, team->gpus) > INT_MAX)
+    return som_unsupported(error, "MPI counts a rank's rows in 31 bits; use more ranks");
+  return team->maps_shards || problem->rows <= INT_MAX ||
+         som_unsupported(error, "MPI scatters rows by 31-bit counts, and this job has more; the "
+                                "mpi variant takes it with `shards: mapped`");
 }
 
 /* The codebook crosses to and from the GPUs in every epoch, several times faster from pinned pages.
  */
 static bool allocate_codebook(som_team *team, som_error *error) {
+  if (team->method->alone)
+    return true;
   int64_t page = sysconf(_SC_PAGESIZE);
   int64_t bytes = som_round_up(team->nodes * team->problem.dims * (int64_t)sizeof(float), page);
   team->codebook = aligned_alloc((size_t)page, (size_t)bytes);
@@ -37,11 +51,12 @@ static bool allocate_codebook(som_team *team, som_error *error) {
   return !team->engine->pin || team->engine->pin(team->engines[0], team->codebook, bytes, error);
 }
 
-bool som_team_create(som_team *team, som_error *error) {
+bool som_team_create(som_team *team, som_team_chooser *choose, som_error *error) {
   MPI_Comm_rank(MPI_COMM_WORLD, &team->rank);
   MPI_Comm_size(MPI_COMM_WORLD, &team->ranks);
   team->working = MPI_COMM_NULL;
-  if (!som_ranks_agree(read_options(team, error), error))
+  team->method = read_options(team, error) ? choose(team, error) : NULL;
+  if (!som_ranks_agree(team->method && counts_fit(team, error), error) || !team->method)
     return false;
   for (int engine = 0; engine < team->gpus; engine++) {
     int64_t index = (int64_t)team->rank * team->gpus + engine;
@@ -52,9 +67,7 @@ bool som_team_create(som_team *team, som_error *error) {
   MPI_Comm_split(MPI_COMM_WORLD, team->working_engines ? 0 : MPI_UNDEFINED, team->rank,
                  &team->working);
   return som_team_place(team, error) && som_ranks_agree(allocate_codebook(team, error), error) &&
-         som_ranks_agree(!team->working_engines || !team->method->open ||
-                             team->method->open(team, error),
-                         error);
+         som_ranks_agree(!team->method->open || team->method->open(team, error), error);
 }
 
 void som_team_destroy(som_team *team) {
@@ -64,6 +77,7 @@ void som_team_destroy(som_team *team) {
     team->engine->destroy(team->engines[engine]);
   if (team->working != MPI_COMM_NULL)
     MPI_Comm_free(&team->working);
+  som_mapped_rows_close(&team->mapped);
   free(team->codebook);
 }
 
@@ -96,8 +110,11 @@ static bool share_survey(som_team *team, som_error *error) {
 }
 
 bool som_team_prepare(som_team *team, som_error *error) {
-  return (!team->engine->survey || share_survey(team, error)) &&
-         on_every_engine(team, team->engine->prepare, error);
+  const som_team_method *method = team->method;
+  return (method->alone || !team->engine->survey || share_survey(team, error)) &&
+         on_every_engine(team, team->engine->prepare, error) &&
+         (!method->prepare ||
+          som_ranks_agree(!team->working_engines || method->prepare(team, error), error));
 }
 
 bool som_team_wait(som_team *team, som_error *error) {
@@ -105,6 +122,9 @@ bool som_team_wait(som_team *team, som_error *error) {
 }
 
 void som_team_release(som_team *team) {
+  /* After a cancelled run, one engine's stream may still be using another's sums. */
+  if (team->method->engines_keep_codebook && !team->method->alone)
+    on_every_engine(team, team->engine->wait, &(som_error){0});
   for (int engine = 0; team->engine->release && engine < team->working_engines; engine++)
     team->engine->release(team->engines[engine]);
   team->facts->device_bytes = team->engine_facts->device_bytes;
@@ -115,7 +135,8 @@ void som_team_release(som_team *team) {
 }
 
 bool som_team_search(som_team *team, som_error *error) {
-  bool ok = !team->working_engines || som_team_share_codebook(team, false, error);
+  bool ok = !team->working_engines || team->method->engines_keep_codebook ||
+            som_team_share_codebook(team, false, error);
   for (int engine = 0; ok && engine < team->working_engines; engine++)
     ok = team->engine->search(team->engines[engine], &(som_step){0}, error);
   return som_ranks_agree(ok, error);
@@ -124,9 +145,28 @@ bool som_team_search(som_team *team, som_error *error) {
 bool som_team_share_codebook(som_team *team, bool first_has_it, som_error *error) {
   int weights = (int)(team->nodes * team->problem.dims);
   MPI_Bcast(team->codebook, weights, MPI_FLOAT, 0, team->working);
-  team->facts->broadcast_bytes = weights * (int64_t)sizeof(float);
   bool ok = true;
   for (int engine = team->rank == 0 && first_has_it; ok && engine < team->working_engines; engine++)
     ok = team->engine->write_codebook(team->engines[engine], team->codebook, error);
+  return ok;
+}
+
+bool som_team_write_codebook(som_team *team, const float *codebook, som_error *error) {
+  if (team->method->alone)
+    return team->engine->write_codebook(team->engines[0], codebook, error);
+  if (codebook)
+    memcpy(team->codebook, codebook, (size_t)(team->nodes * team->problem.dims) * sizeof *codebook);
+  team->codebook_is_new = true;
+  return !team->method->engines_keep_codebook ||
+         som_ranks_agree(!team->working_engines || som_team_share_codebook(team, false, error),
+                         error);
+}
+
+bool som_team_step_engines(som_team *team, bool (*hook)(void *, const som_step *, som_error *),
+                           const som_step *step, som_error *error) {
+  const som_step unprofiled = {.neighbourhood = step->neighbourhood};
+  bool ok = true;
+  for (int engine = team->working_engines - 1; ok && engine >= 0; engine--)
+    ok = hook(team->engines[engine], engine ? &unprofiled : step, error);
   return ok;
 }

@@ -84,19 +84,31 @@ static bool open_file(som_npy *array, json_t *owner, const char *key, const char
   return som_npy_open_as(array, path, type, count, error);
 }
 
+static bool open_array(som_npy *array, struct som_file *file, json_t *files, const char *key,
+                       const char *type, int64_t count, som_error *error) {
+  if (!open_file(array, files, key, type, count, error))
+    return false;
+  snprintf(file->path, sizeof file->path, "%s", json_string_value(json_object_get(files, key)));
+  file->offset = (const char *)array->values - (const char *)array->mapping;
+  return true;
+}
+
 static bool open_data(som_inputs *inputs, json_t *files, som_error *error) {
   som_data *data = &inputs->data;
   int64_t entries = data->rows * data->dims;
   if (json_object_get(files, "row_starts")) {
-    if (!open_file(&inputs->starts_file, files, "row_starts", SOM_NPY_INT64, data->rows + 1, error))
+    if (!open_array(&inputs->starts_file, &inputs->files.row_starts, files, "row_starts",
+                    SOM_NPY_INT64, data->rows + 1, error))
       return false;
     data->row_starts = inputs->starts_file.values;
     entries = data->row_starts[data->rows];
-    if (!open_file(&inputs->columns_file, files, "columns", SOM_NPY_INT32, entries, error))
+    if (!open_array(&inputs->columns_file, &inputs->files.columns, files, "columns", SOM_NPY_INT32,
+                    entries, error))
       return false;
     data->columns = inputs->columns_file.values;
   }
-  bool ok = open_file(&inputs->values_file, files, "values", SOM_NPY_FLOAT32, entries, error);
+  bool ok = open_array(&inputs->values_file, &inputs->files.values, files, "values",
+                       SOM_NPY_FLOAT32, entries, error);
   data->values = inputs->values_file.values;
   return ok;
 }

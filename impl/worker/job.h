@@ -13,6 +13,7 @@
 /* The mapped input files. */
 typedef struct {
   som_data data;
+  som_files files; /* those of `data` */
   som_order order;
   const float *codebook;
   som_npy values_file, starts_file, columns_file, order_file, codebook_file;

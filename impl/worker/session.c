@@ -27,5 +27,5 @@ bool som_session_open(som_session *session, const char *variant, json_t *job, so
       som_job_problem(job, &session->problem, error) &&
       som_inputs_open(&session->inputs, job, &session->problem, error))
     session->trainer = som_open(variant, &session->problem, &session->inputs.data, error);
-  return session->trainer != NULL;
+  return session->trainer && som_locate(session->trainer, &session->inputs.files, error);
 }
