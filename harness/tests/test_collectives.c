@@ -53,9 +53,9 @@ static void exact_sums_give_one_codebook_however_they_travel(void **state) {
                         expected);
 }
 
-/* Here the totals replace the engines' own sums. A probe waits for every stream, and so would hide
- * a missing event; the audit of a cell compares a probed run with those that are not. */
-static void totals_that_replace_the_sums_pass_the_checks(void **state) {
+/* A probe waits for every stream, and so would hide a missing event. Most of 40 epochs have none.
+ */
+static void totals_may_replace_the_engines_own_sums(void **state) {
   (void)state;
   for (size_t team = 0; team < G_N_ELEMENTS(teams); team++) {
     const char *options = keep(g_strconcat("engine=cuda-naive ", teams[team][1], NULL));
@@ -170,7 +170,7 @@ static void a_projection_measures_the_messages_of_its_collective(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       scratch_test(exact_sums_give_one_codebook_however_they_travel),
-      scratch_test(totals_that_replace_the_sums_pass_the_checks),
+      scratch_test(totals_may_replace_the_engines_own_sums),
       scratch_test(ranks_without_rows_stay_out_of_the_sums),
       scratch_test(an_epoch_on_the_devices_neither_waits_nor_copies_to_the_host),
       scratch_test(only_a_lone_fast_engine_is_left_to_itself),

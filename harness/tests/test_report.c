@@ -122,6 +122,17 @@ static void efficiency_and_projection_follow_their_formulas(void **state) {
   assert_contains(shared, "| 0.532 ±0.3% p | no verdict | projected seconds");
 }
 
+static void ranks_that_map_their_shards_are_projected_without_the_scatter(void **state) {
+  (void)state;
+  const char *report = report_of("dataset: iris\nnetwork: {latency: 0.01, bandwidth: 1000}\n"
+                                 "variants: {name: mpi, engine: serial, label: four, ranks: 4, "
+                                 "shards: mapped, project: true}\n"
+                                 "tables: {show: seconds, down: series}\n",
+                                 four_ranks);
+  /* 3.8 + 10 x 2 (0.02 + 50 / 1000) */
+  assert_contains(report, "| four (projected) | 5.20 ");
+}
+
 static void a_papers_own_gpus_are_projected_from_its_time_on_one(void **state) {
   (void)state;
   const char *report = report_of(
@@ -226,6 +237,7 @@ int main(void) {
       scratch_test(no_speedup_from_a_failed_cell_another_host_or_other_data),
       scratch_test(quality_claims_need_real_data_and_an_unfitted_protocol),
       scratch_test(efficiency_and_projection_follow_their_formulas),
+      scratch_test(ranks_that_map_their_shards_are_projected_without_the_scatter),
       scratch_test(a_papers_own_gpus_are_projected_from_its_time_on_one),
       scratch_test(weak_efficiency_is_not_divided_by_the_ranks),
       scratch_test(users_text_stays_text),

@@ -14,6 +14,7 @@
 #include <stdlib.h>
 
 enum { SLICE_ALIGNMENT = 64 }; /* in items, so that a warp's accesses stay whole lines */
+enum { MOST_PEERS = 64 };
 
 typedef struct {
   int device;
@@ -38,16 +39,18 @@ static bool select_device(const adder *self, int part, som_error *error) {
   return som_cuda_check(cudaSetDevice(self->members[part].device), "selecting the device", error);
 }
 
-/* From the selected device. Where this fails, copies still reach the peer. */
+/* From the selected device. Where this fails, copies still reach the peer. Access lasts as long as
+ * the process, and asking for it twice is an error that compute-sanitizer would report. */
 static bool open_peer(int device, int peer) {
+  static bool opened[MOST_PEERS][MOST_PEERS];
+  if (peer == device || som_max(device, peer) >= MOST_PEERS)
+    return peer == device;
   int possible = 0;
-  if (peer == device)
-    return true;
-  cudaError_t status = cudaDeviceCanAccessPeer(&possible, device, peer);
-  if (status == cudaSuccess && possible)
-    status = cudaDeviceEnablePeerAccess(peer, 0);
+  if (!opened[device][peer] && cudaDeviceCanAccessPeer(&possible, device, peer) == cudaSuccess &&
+      possible)
+    opened[device][peer] = cudaDeviceEnablePeerAccess(peer, 0) == cudaSuccess;
   cudaGetLastError();
-  return possible && (status == cudaSuccess || status == cudaErrorPeerAccessAlreadyEnabled);
+  return opened[device][peer];
 }
 
 static bool create_event(cudaEvent_t *event, som_error *error) {

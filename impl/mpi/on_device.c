@@ -86,12 +86,14 @@ static bool run_epoch(som_team *team, const som_step *step, som_error *error) {
 }
 
 const som_team_method som_device_method = {.engines_keep_codebook = true,
+                                           .prepares_at_once = true,
                                            .open = open_with_mpi,
                                            .close = close_adder,
                                            .prepare = prepare,
                                            .epoch = run_epoch};
 
 const som_team_method som_nccl_method = {.engines_keep_codebook = true,
+                                         .prepares_at_once = true,
                                          .open = open_with_nccl,
                                          .close = close_adder,
                                          .prepare = prepare,

@@ -2,6 +2,7 @@
 
 #include "impl/core/grid.h"
 #include "impl/core/support.h"
+#include "impl/mpi/at_once.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -81,21 +82,30 @@ void som_team_destroy(som_team *team) {
   free(team->codebook);
 }
 
-static bool on_every_engine(som_team *team, bool (*hook)(void *, som_error *), som_error *error) {
-  bool ok = true;
-  for (int engine = 0; ok && hook && engine < team->working_engines; engine++)
-    ok = hook(team->engines[engine], error);
-  return som_ranks_agree(ok, error);
+static bool survey_engine(void *context, int engine, som_error *error) {
+  som_team *team = context;
+  return team->engine->survey(team->engines[engine], &team->surveys[engine], error);
+}
+
+static bool prepare_engine(void *context, int engine, som_error *error) {
+  const som_team *team = context;
+  return !team->engine->prepare || team->engine->prepare(team->engines[engine], error);
+}
+
+static bool wait_for_engine(void *context, int engine, som_error *error) {
+  const som_team *team = context;
+  return !team->engine->wait || team->engine->wait(team->engines[engine], error);
+}
+
+static bool on_every_engine(som_team *team, som_task *task, bool at_once, som_error *error) {
+  return som_ranks_agree(som_for_engines(team->working_engines, at_once, task, team, error), error);
 }
 
 /* Gives every engine the survey of all the rows in place of its shard's. */
 static bool share_survey(som_team *team, som_error *error) {
-  som_survey *surveys[SOM_MOST_GPUS_A_RANK] = {0};
+  som_survey **surveys = team->surveys;
   int engines = team->working_engines, length = (int)(2 * team->problem.dims);
-  bool ok = true;
-  for (int engine = 0; ok && engine < engines; engine++)
-    ok = team->engine->survey(team->engines[engine], &surveys[engine], error);
-  if (!som_ranks_agree(ok, error) || !ok)
+  if (!on_every_engine(team, survey_engine, team->method->prepares_at_once, error))
     return false;
   if (engines <= 0)
     return true;
@@ -112,19 +122,19 @@ static bool share_survey(som_team *team, som_error *error) {
 bool som_team_prepare(som_team *team, som_error *error) {
   const som_team_method *method = team->method;
   return (method->alone || !team->engine->survey || share_survey(team, error)) &&
-         on_every_engine(team, team->engine->prepare, error) &&
+         on_every_engine(team, prepare_engine, method->prepares_at_once, error) &&
          (!method->prepare ||
           som_ranks_agree(!team->working_engines || method->prepare(team, error), error));
 }
 
 bool som_team_wait(som_team *team, som_error *error) {
-  return on_every_engine(team, team->engine->wait, error);
+  return on_every_engine(team, wait_for_engine, false, error);
 }
 
 void som_team_release(som_team *team) {
   /* After a cancelled run, one engine's stream may still be using another's sums. */
   if (team->method->engines_keep_codebook && !team->method->alone)
-    on_every_engine(team, team->engine->wait, &(som_error){0});
+    som_team_wait(team, &(som_error){0});
   for (int engine = 0; team->engine->release && engine < team->working_engines; engine++)
     team->engine->release(team->engines[engine]);
   team->facts->device_bytes = team->engine_facts->device_bytes;

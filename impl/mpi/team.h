@@ -18,6 +18,8 @@ typedef struct {
   bool engines_keep_codebook;
   /* There is one engine, and it runs as it would without a team. */
   bool alone;
+  /* A survey waits for its device, so a thread for each engine keeps all the devices busy. */
+  bool prepares_at_once;
   /* Optional, on every rank. `close` follows `open` if that set `state`. */
   bool (*open)(som_team *team, som_error *error);
   void (*close)(som_team *team);
@@ -50,6 +52,7 @@ struct som_team {
   int devices[SOM_MOST_GPUS_A_RANK];
   som_facts engine_facts[SOM_MOST_GPUS_A_RANK];
   som_data shards[SOM_MOST_GPUS_A_RANK];
+  som_survey *surveys[SOM_MOST_GPUS_A_RANK];
   int working_engines;
   /* Past the first rank, the shards point into what was scattered, or into what the rank mapped. */
   bool maps_shards;

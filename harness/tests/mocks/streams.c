@@ -32,7 +32,7 @@ struct CUevent_st {
   int64_t queued;
 };
 
-static int selected;
+static _Thread_local int selected;
 static bool peer_enabled[MOST_DEVICES][MOST_DEVICES];
 static struct buffer {
   char *start;
@@ -144,10 +144,9 @@ cudaError_t MOCK(cudaDeviceCanAccessPeer)(int *possible, int device, int peer) {
 cudaError_t MOCK(cudaDeviceEnablePeerAccess)(int peer, unsigned flags) {
   int possible = 0;
   MOCK(cudaDeviceCanAccessPeer)(&possible, selected, peer);
-  assert(possible && flags == 0);
-  bool already = peer_enabled[selected][peer];
+  assert(possible && flags == 0 && !peer_enabled[selected][peer]);
   peer_enabled[selected][peer] = true;
-  return already ? cudaErrorPeerAccessAlreadyEnabled : cudaSuccess;
+  return cudaSuccess;
 }
 
 cudaError_t MOCK(cudaStreamCreateWithFlags)(cudaStream_t *stream, unsigned flags) {
