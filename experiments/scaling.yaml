@@ -68,9 +68,20 @@ groups:
       - {name: mpi, label: one process, engine: cublas, ranks: 1, gpus_per_rank: [2, 4]}
       - cuda-fast
       - {name: mpi, label: cuda-fast, engine: cuda-fast, ranks: [1, 2, 4]}
-      - {name: mpi, label: NCCL, engine: cuda-fast, collective: nccl, ranks: [2, 4]}
     tables:
       - {title: "30320 x 2560, 100 epochs", show: [seconds, efficiency, computation, communication, qe, te], down: series}
+
+  - name: collectives
+    title: cuda-fast's sums through MPI and through NCCL
+    notes: Where ranks share a GPU, NCCL sends through sockets, and its time says nothing about several GPUs.
+    dataset: {dims: 2560}
+    som: {epochs: 30}
+    repeats: 3
+    variants:
+      - cuda-fast
+      - {name: mpi, label: mpi, engine: cuda-fast, collective: [host, device, nccl], ranks: [2, 4]}
+    quick: {som: {epochs: 3}, variants: [cuda-fast, {name: mpi, label: mpi, engine: cuda-fast, collective: nccl, ranks: 2}]}
+    tables: {title: 30320 x 2560, show: [seconds, efficiency, computation, communication, qe, te], down: series}
 
   - name: one-cpu-rank
     title: One rank beside cpu-fast alone

@@ -148,6 +148,16 @@ static void a_cell_that_cannot_have_nccl_is_skipped(void **state) {
   }
 }
 
+static void ranks_that_nccl_refuses_give_its_reason(void **state) {
+  (void)state;
+  write_file("refusing", "");
+  finished result = sombench("%s train iris --variant mpi --set engine=cuda-fast --set "
+                             "collective=nccl --out map",
+                             on_mocks(""));
+  assert_exit(result, 1);
+  assert_contains(result.err, "mpi: NCCL, connecting the ranks: invalid usage");
+}
+
 /* Alone and by default, the engine would send nothing, and there would be nothing to project. */
 static void a_projection_measures_the_messages_of_its_collective(void **state) {
   (void)state;
@@ -176,6 +186,7 @@ int main(void) {
       scratch_test(only_a_lone_fast_engine_is_left_to_itself),
       scratch_test(ranks_on_one_gpu_pass_for_hosts_and_are_marked),
       scratch_test(a_cell_that_cannot_have_nccl_is_skipped),
+      scratch_test(ranks_that_nccl_refuses_give_its_reason),
       scratch_test(a_projection_measures_the_messages_of_its_collective)};
   return cmocka_run_group_tests_name("collectives", tests, NULL, NULL) != 0;
 }

@@ -11,4 +11,8 @@ bool som_ranks_agree(bool ok, som_error *error);
  * the error, and ends every rank. */
 _Noreturn void som_ranks_abort(const som_error *error);
 
+/* As som_ranks_agree, after a call that the others may be stuck in when it fails on one rank. That
+ * rank waits some seconds for them, and then aborts. */
+bool som_ranks_agree_or_abort(bool ok, som_error *error);
+
 #endif

@@ -123,9 +123,11 @@ static bool join_ranks(int device, som_error *error) {
           connection.rank > 0 || check(library.ncclGetUniqueId(&id), "starting", error), error))
     return false;
   MPI_Bcast(&id, sizeof id, MPI_BYTE, 0, MPI_COMM_WORLD);
-  if (!check(library.ncclCommInitRank(&connection.communicator, ranks, id, connection.rank),
-             "connecting the ranks", error))
-    som_ranks_abort(error);
+  void *communicator = NULL;
+  int status = library.ncclCommInitRank(&communicator, ranks, id, connection.rank);
+  if (!som_ranks_agree_or_abort(check(status, "connecting the ranks", error), error))
+    return false;
+  connection.communicator = communicator;
   connection.device = device;
   connection.watched = true;
   if (pthread_create(&connection.watcher, NULL, watch, NULL) == 0)

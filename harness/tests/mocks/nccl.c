@@ -1,5 +1,6 @@
 /* An NCCL for the streams of streams.h, which sends through MPI. Like the real one, it refuses two
- * ranks on one device of a host. Its links break once there is a file named `broken`. */
+ * ranks on one device of a host. It refuses all ranks if there is a file named `refusing`, and
+ * its links break once there is one named `broken`. */
 #include "harness/tests/mocks/streams.h"
 
 #include <assert.h>
@@ -50,6 +51,8 @@ int ncclCommInitRank(communicator **self, int ranks, unique_id id, int rank) {
   for (int other = 0; other < ranks; other++)
     if (other != rank && strcmp(places[other], places[rank]) == 0)
       return INVALID_USAGE;
+  if (access("refusing", F_OK) == 0)
+    return INVALID_USAGE;
   *self = malloc(sizeof **self);
   assert(*self);
   (*self)->device = mock_selected_device();
