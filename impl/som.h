@@ -111,9 +111,9 @@ static inline int64_t som_sums_bytes(som_sums sums) {
   return sums.length * (int64_t)(sums.type == SOM_FLOAT32 ? sizeof(float) : sizeof(double));
 }
 
-/* The same on a CUDA device. `own` is complete once the work now in `stream` is, and the caller only
- * reads it, unless `total` is the same buffer. What fills `total` must end before the stream's next
- * work starts, and so must whatever reads `own`. */
+/* The same on a CUDA device. `own` is complete once the work now in `stream` is, and the caller
+ * only reads it, unless `total` is the same buffer. What fills `total` must end before the stream's
+ * next work starts, and so must whatever reads `own`. */
 typedef struct {
   som_sums own;
   void *total, *stream;
@@ -132,8 +132,7 @@ typedef struct {
 typedef struct {
   /* Untimed. `ranks` has no `reduce` if there are no others. It leaves the first device selected.
    * `destroy` also follows a failed create that set *adder. */
-  bool (*create)(void **adder, const int *devices, int count, som_reducer ranks,
-                 som_error *error);
+  bool (*create)(void **adder, const int *devices, int count, som_reducer ranks, som_error *error);
   void (*destroy)(void *adder);
   /* Once a run, before `add`: takes the memory that sums of this length need. */
   bool (*prepare)(void *adder, const som_device_sums *parts, som_error *error);
