@@ -59,6 +59,7 @@ typedef struct {
   bool copies_rows;   /* its device may be the host, whose memory then holds the rows again */
   bool takes_windows; /* in batch it needs only a BMU for each dense row, where memory is short */
   bool exports_sums;  /* so it can be an engine of `mpi` */
+  bool exact_sums;    /* any order of adding gives the same bytes, so `mpi` takes its fastest way */
   som_sums_layout sums_layout;
 
   som_distances distances;

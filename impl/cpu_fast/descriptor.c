@@ -33,6 +33,7 @@ const som_descriptor som_cpu_fast_descriptor = {
     .takes_sparse = true,
     .takes_windows = true,
     .exports_sums = true,
+    .exact_sums = true,
     .distances = SOM_BY_CENTRED_PRODUCTS,
     .any_magnitude = true,
     .adaptive = true,
@@ -42,6 +43,6 @@ const som_descriptor som_cpu_fast_descriptor = {
                    "axes=7 search=pruned threads=2|"
                    "kernel_set=amx threads=3|kernel_set=amx search=pruned threads=2|"
                    "window=97 search=pruned threads=3|window=61 axes=5 threads=2|",
-    .tested_under = "mpi ranks=3|mpi ranks=2 gpus_per_rank=2",
+    .tested_under = "mpi ranks=1|mpi ranks=3|mpi ranks=2 gpus_per_rank=2|mpi ranks=3 shards=mapped",
     .same_bytes_as = "search=full threads=1 window=2147483647",
 };
