@@ -138,6 +138,7 @@ void som_team_release(som_team *team) {
   for (int engine = 0; team->engine->release && engine < team->working_engines; engine++)
     team->engine->release(team->engines[engine]);
   team->facts->device_bytes = team->engine_facts->device_bytes;
+  memcpy(team->facts->memory, team->engine_facts->memory, sizeof team->facts->memory);
   free(team->received_values);
   free(team->received_columns);
   free(team->received_starts);
