@@ -168,7 +168,10 @@ static void conforms(void **state) {
   print_message("%d cases passed, %d refused as its descriptor says\n", self.passed, self.refused);
 }
 
+/* conformance [--list] [PATTERN | !PATTERN]... */
 int main(int count, char **patterns) {
+  bool lists = count > 1 && strcmp(patterns[1], "--list") == 0;
+  count -= lists, patterns += lists;
   g_autoptr(GPtrArray) targets = conformance_targets();
   g_autofree struct CMUnitTest *tests = g_new(struct CMUnitTest, targets->len);
   size_t chosen = 0;
@@ -179,10 +182,13 @@ int main(int count, char **patterns) {
       wanted = *patterns[pattern] == '!'
                    ? wanted && !g_pattern_match_simple(patterns[pattern] + 1, words)
                    : wanted || g_pattern_match_simple(patterns[pattern], words);
+    if (wanted && lists)
+      puts(words);
     if (wanted)
       tests[chosen++] = (struct CMUnitTest){words, conforms, enter_scratch, leave_scratch, words};
   }
   if (chosen == 0)
     print_error("no target matches\n");
-  return chosen == 0 || _cmocka_run_group_tests("conformance", tests, chosen, NULL, NULL) != 0;
+  return chosen == 0 ||
+         (!lists && _cmocka_run_group_tests("conformance", tests, chosen, NULL, NULL) != 0);
 }
