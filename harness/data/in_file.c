@@ -25,16 +25,13 @@ bool matrix_is_intact(const matrix *self, GError **error) {
   return !self->file || mapping_is_intact(self->file, error);
 }
 
-const char *matrix_users_file(const matrix *self, bool exactly) {
+const char *matrix_users_file(const matrix *self) {
   const mapping *file = self->file;
   som_npy array = {0};
   bool fits = matrix_is_in_users_file(self) && g_utf8_validate(file->path, -1, NULL) &&
               som_npy_describe(&array, file->bytes, file->length, file->path, &(som_error){0}) &&
               array.values == self->values && array.axes <= 2;
-  return fits && (!exactly ||
-                  (array.version == 1 && array.axes == 2 && array.rows == self->data.rows))
-             ? file->path
-             : NULL;
+  return fits ? file->path : NULL;
 }
 
 /* Each piece leaves the memory once the file has it. Returns how many bytes the file has. */

@@ -15,9 +15,8 @@ static inline bool matrix_is_in_users_file(const matrix *self) {
 bool matrix_is_intact(const matrix *self, GError **error);
 
 /* The user's file, if a worker can take it for the matrix: it starts with these rows, and has at
- * most two axes. With `exactly`, it must also have the shape and the header's version that a copy
- * would. Otherwise NULL. */
-const char *matrix_users_file(const matrix *self, bool exactly);
+ * most two axes. Otherwise NULL. */
+const char *matrix_users_file(const matrix *self);
 
 /* Writes the values to `path` as an array. Unless they are few or in the user's file, they then lie
  * there in place of where they were, and at no time twice in memory. On failure they stay. */

@@ -27,10 +27,10 @@ static bool provide(json_t *owner, const char *folder, array_file array, GError 
   return fail_from(error, &cause);
 }
 
-/* A built-in worker takes the first rows of a longer file, which another program may not expect. */
+/* Another program never gets the user's file, since nothing would stop it from writing there. */
 static bool provide_dense(const training *self, json_t *files, const char *folder, GError **error) {
   matrix *rows = self->data->matrix;
-  const char *in_place = matrix_users_file(rows, variant_is_external(self->engine));
+  const char *in_place = variant_is_external(self->engine) ? NULL : matrix_users_file(rows);
   g_autofree char *path = g_build_filename(folder, "values.npy", NULL);
   set_text(files, "values", in_place ? in_place : path);
   return in_place || g_file_test(path, G_FILE_TEST_EXISTS) ||

@@ -66,20 +66,20 @@ static void the_worker_gets_the_file_itself_unless_its_rows_must_change(void **s
   shell("\"$2\" predict m - --out - <d.npy | cmp - a.csv && gzip -dc d.npy.gz | cmp - d.npy");
 }
 
-static void another_program_gets_the_file_only_in_the_jobs_own_shape(void **state) {
+static void another_program_cannot_harm_the_file(void **state) {
   (void)state;
   export_rows(500, 6);
-  write_file("own",
-             keep(g_strdup_printf("#!/bin/sh\ntee -a jobs | sed -u s/external/serial/ | '%s'\n",
-                                  in_build("worker-cpu"))));
-  for (int rows = 500; rows >= 499; rows--) {
-    write_file("e.yaml", keep(g_strdup_printf("dataset: {file: d.npy, rows: %d}\nrepeats: 0\n"
-                                              "variants: {name: external, command: ./own}\n",
-                                              rows)));
-    assert_exit(sombench("run e.yaml --out out"), 0);
-    assert_lacks(read_file("jobs"), "short_bmus");
-    assert_int_equal(worker_was_given_own_file(), rows == 500);
-  }
+  shell("cp d.npy before.npy");
+  write_file("own", keep(g_strdup_printf(
+                        "#!/bin/sh\ntee -a jobs | sed -u s/external/serial/ | '%s'\n"
+                        "grep -o '\"values\": *\"[^\"]*' jobs | cut -d'\"' -f4 | xargs rm -f\n",
+                        in_build("worker-cpu"))));
+  write_file("e.yaml", "dataset: {file: d.npy}\nrepeats: 0\n"
+                       "variants: {name: external, command: ./own}\n");
+  assert_exit(sombench("run e.yaml --out out"), 0);
+  shell("cmp d.npy before.npy");
+  assert_lacks(read_file("jobs"), "short_bmus");
+  assert_false(worker_was_given_own_file());
 }
 
 static void write_rows(const char *path, int64_t rows, int64_t place, float odd) {
@@ -283,7 +283,7 @@ int main(void) {
       scratch_test(
           reading_past_the_end_of_a_shortened_file_says_so), /* forks, so before any thread */
       scratch_test(the_worker_gets_the_file_itself_unless_its_rows_must_change),
-      scratch_test(another_program_gets_the_file_only_in_the_jobs_own_shape),
+      scratch_test(another_program_cannot_harm_the_file),
       scratch_test(odd_values_of_a_mapped_file_are_found_and_the_file_is_left_alone),
       scratch_test(a_file_that_changes_in_use_gives_an_error_and_no_result),
       scratch_test(a_worker_that_changes_the_shared_rows_fails_its_cell),

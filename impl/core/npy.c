@@ -66,8 +66,7 @@ bool som_npy_describe(som_npy *array, const void *file, size_t file_bytes, const
   const unsigned char *bytes = file;
   if (file_bytes < 16 || memcmp(bytes, SOM_NPY_MAGIC, strlen(SOM_NPY_MAGIC)) != 0)
     return som_fail(error, "%s: not a .npy file", path);
-  array->version = bytes[6];
-  size_t start = array->version == 1 ? PREAMBLE_BYTES : PREAMBLE_BYTES + 2;
+  size_t start = bytes[6] == 1 ? PREAMBLE_BYTES : PREAMBLE_BYTES + 2;
   size_t length = bytes[8] | (size_t)bytes[9] << 8;
   if (length >= LONGEST_HEADER || start + length > file_bytes || (start + length) % 8)
     return som_fail(error, "%s: the .npy header is damaged", path);

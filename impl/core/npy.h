@@ -19,7 +19,7 @@ typedef struct {
   char type[8];
   bool column_major;
   int64_t rows, columns;
-  int version, axes;
+  int axes;
   int64_t shape[SOM_NPY_MOST_AXES];
   const void *values;
   void *mapping;
