@@ -26,6 +26,7 @@ static const option flags_of_predict[] = {
      .list = true},
     {"variant", OPTION_TEXT,
      .help = "The batch variant that searches; by default the fastest way."},
+    {"set", OPTION_TEXT, .help = "OPTION=VALUE for the variant. May be repeated.", .list = true},
     {"metric", OPTION_CHOICE, .help = "For a map that has no PREFIX.json.",
      .choices = SOM_METRIC_NAMES},
     {0}};
@@ -213,7 +214,7 @@ exit_code command_predict(char ***arguments, GError **error) {
     return EXIT_BAD_INPUT;
   }
   const char *name = (*arguments)[1], *data = (*arguments)[2], *path = text_at(flags, "out");
-  placer_order order = {.keeps_distances = true};
+  placer_order order = {.assignments = member(flags, "set"), .keeps_distances = true};
   if (member(flags, "variant") &&
       !(order.required = variant_find(text_at(flags, "variant"), error)))
     return EXIT_BAD_INPUT;

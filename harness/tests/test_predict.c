@@ -306,6 +306,34 @@ static void an_engine_that_misplaces_rows_is_caught(void **state) {
   assert_false(g_file_test("rows.csv", G_FILE_TEST_EXISTS));
 }
 
+static void an_engine_gets_the_options_that_are_set(void **state) {
+  (void)state;
+  train_old("");
+  const char *rows = predicted("m old.csv");
+  write_file("wrap", "#!/bin/sh\ntee -a jobs | \"$@\"\n");
+  for (int named = 0; named < 2; named++) {
+    finished result = sombench("SOMBENCH_WRAPPER=./wrap predict m old.csv --out - %s "
+                               "--set threads=3 --set window=2",
+                               named ? "--variant cpu-fast" : "");
+    assert_exit(result, 0);
+    assert_string_equal(result.out, rows);
+    const char *job = shell("grep '\"predict\"' jobs | tr -d ' '; rm jobs");
+    assert_contains(job, "\"threads\":3");
+    assert_contains(job, "\"window\":2");
+  }
+  static const char *const refused[][2] = {
+      {"--variant serial --set threads=3", "--set for serial: "},
+      {"--variant cpu-fast --set threads=many", "--set for cpu-fast: "},
+      {"--set thread=3", "--set for cpu-fast: "},
+      {"--set threads", "--set takes OPTION=VALUE"}};
+  for (size_t index = 0; index < G_N_ELEMENTS(refused); index++) {
+    finished result = sombench("predict m old.csv --out none.csv %s", refused[index][0]);
+    assert_exit(result, 2);
+    assert_contains(result.err, refused[index][1]);
+    assert_false(g_file_test("none.csv", G_FILE_TEST_EXISTS));
+  }
+}
+
 static void rows_of_quite_another_range_get_their_nodes(void **state) {
   (void)state;
   write_file("m.wts", "%1 3\n%1\n9\n5\n1\n");
@@ -410,6 +438,7 @@ int main(void) {
                                      scratch_test(the_summary_may_be_sent_to_the_descriptions_name),
                                      scratch_test(many_rows_keep_their_numbers),
                                      scratch_test(an_engine_that_misplaces_rows_is_caught),
+                                     scratch_test(an_engine_gets_the_options_that_are_set),
                                      scratch_test(rows_of_quite_another_range_get_their_nodes),
                                      scratch_test(a_start_leaves_the_reading_to_the_command_line),
                                      scratch_test(a_far_row_with_its_own_node_misplaces_no_other),

@@ -28,7 +28,13 @@ struct placer {
   som_config config;
   som_matcher *matcher;
   const char *const *engines; /* those that have not yet refused */
+  const char *named[2];
 };
+
+/* Whether the user asked for an engine, by its name or by its options. */
+static bool needs_engine(const placer *self) {
+  return self->order.required || self->order.assignments;
+}
 
 placer *placer_new(placer_order order, GError **error) {
   g_autoptr(placer) self = g_new0(placer, 1);
@@ -39,7 +45,8 @@ placer *placer_new(placer_order order, GError **error) {
     json_object_set(self->settings, kept[index], member(order.settings, kept[index]));
   option_fill(som_keys, self->settings);
   self->config = settings_config(self->settings);
-  self->engines = variants_by_speed(self->settings);
+  self->named[0] = order.required ? order.required->name : NULL;
+  self->engines = order.required ? self->named : variants_by_speed(self->settings);
   som_error cause;
   self->matcher = som_matcher_new(self->config.metric, order.codebook, &cause);
   return self->matcher || fail_from(error, &cause) ? g_steal_pointer(&self) : NULL;
@@ -159,7 +166,7 @@ static outcome ask_worker(const placer *self, const variant *engine, const json_
     return ran;
   if (!check_sample(self, rows, nodes, distances, error))
     return OUTCOME_FAILED;
-  if (self->order.required || som_sample_confirms(self->matcher, rows, nodes))
+  if (needs_engine(self) || som_sample_confirms(self->matcher, rows, nodes))
     return OUTCOME_OK;
   fail(error, "float32 cannot tell these rows' nodes apart");
   return OUTCOME_SKIPPED;
@@ -177,10 +184,12 @@ static void measure_distances(const placer *self, const som_data *data, placemen
   }
 }
 
-/* An engine that cannot start is skipped, as it is in training. */
+/* An engine that lacks the options or cannot start is skipped, as it is in training. */
 static outcome ask_engine(const placer *self, const variant *engine, const dataset *data,
                           placement *placed, GError **error) {
-  g_autoptr(json_t) params = params_for(engine, self->settings, NULL, NULL);
+  g_autoptr(json_t) params = params_for(engine, self->settings, self->order.assignments, error);
+  if (!params)
+    return OUTCOME_SKIPPED;
   process *worker = NULL;
   const worker_description *description = NULL;
   outcome ran = OUTCOME_SKIPPED;
@@ -197,7 +206,7 @@ static outcome ask_engine(const placer *self, const variant *engine, const datas
   return OUTCOME_OK;
 }
 
-/* The last of the list is `serial`, which is slower than the search here. */
+/* The last of the list is `serial`, which is slower than the search here, or the one named. */
 static outcome ask_fastest_engine(placer *self, const dataset *data, placement *placed,
                                   GError **error) {
   for (; self->engines[1]; self->engines++) {
@@ -207,9 +216,13 @@ static outcome ask_fastest_engine(placer *self, const dataset *data, placement *
                       : ask_engine(self, engine, data, placed, error);
     if (ran != OUTCOME_SKIPPED)
       return ran;
+    if (needs_engine(self))
+      notice("%s; trying %s", (*error)->message, self->engines[1]);
     g_clear_error(error);
   }
-  return OUTCOME_SKIPPED;
+  return needs_engine(self)
+             ? ask_engine(self, variant_find(*self->engines, NULL), data, placed, error)
+             : OUTCOME_SKIPPED;
 }
 
 /* Where TE would be taken from all the rows anyway, an engine saves nothing. */
@@ -272,14 +285,14 @@ static bool suits_float32(const placer *self, const som_data *rows) {
 static outcome find_nodes(placer *self, const dataset *data, bool metered, placement *placed,
                           GError **error) {
   const som_data *rows = &data->matrix->data;
-  const variant *required = self->order.required;
+  bool required = needs_engine(self);
   bool wanted = required || (!self->order.no_engine && rows_for_te(self, rows) < rows->rows);
   bool suited = wanted && suits_float32(self, rows);
   if (required && suited)
-    return ask_engine(self, required, data, placed, error);
+    return ask_fastest_engine(self, data, placed, error);
   if (required)
     notice_once("rows whose range is far from the nodes' are placed in float64, not by %s",
-                required->name);
+                self->order.required ? self->order.required->name : "an engine");
   outcome ran = suited ? ask_fastest_engine(self, data, placed, error) : OUTCOME_SKIPPED;
   if (ran != OUTCOME_SKIPPED)
     return ran;

@@ -10,8 +10,9 @@ typedef struct {
   const json_t *settings; /* `map`, `dims`, and any other som keys and `missing` */
   const som_data *codebook;
   pool *workers;
-  const char *scratch;     /* which may already hold the data, from its training */
-  const variant *required; /* the engine for a job of any size, or NULL */
+  const char *scratch;       /* which may already hold the data, from its training */
+  const variant *required;   /* the engine for a job of any size, or NULL */
+  const json_t *assignments; /* of OPTION=VALUE, or NULL; they too call for an engine */
   bool no_gpu, no_engine;
   bool keeps_distances; /* of each row, beside their sum */
 } placer_order;
@@ -37,8 +38,8 @@ typedef struct {
 void placement_clear(placement *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(placement, placement_clear)
 
-/* Skipped only if the required engine cannot take the job. With `metered`, the work is counted
- * towards the meter's stage. */
+/* Skipped only if no engine that was asked for can take the job. With `metered`, the work is
+ * counted towards the meter's stage. */
 outcome placer_place(placer *self, const dataset *data, bool metered, placement *placed,
                      GError **error);
 void notice_empty_rows(int64_t count);
