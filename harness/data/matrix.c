@@ -4,6 +4,8 @@
 #include "impl/core/data.h"
 #include "impl/core/support.h"
 
+enum { MOST_BYTES_A_FAULT = 1 << 22 };
+
 bool matrix_within_limits(int64_t rows, int64_t dims, GError **error) {
   return (rows <= MOST_ROWS && dims <= MOST_COLUMNS) ||
          fail(error, "%" PRId64 " x %" PRId64 " is past the limit of %d rows and %d columns", rows,
@@ -44,10 +46,14 @@ matrix *matrix_new_sparse(int64_t rows, int64_t dims, int64_t entries, GError **
   return self;
 }
 
-/* A file's batches are freed in turn, so those that are done with leave the resident set. */
+/* A file's batches are freed in turn, so those that are done with leave the resident set. Reading
+ * one also brings back the pages just before it. To go from the file's start for each batch would
+ * take time by the square of its length. */
 void matrix_drop_values(matrix *self) {
+  const char *start = (const char *)self->values;
   if (self->file)
-    release_pages(self->file->bytes, self->values + self->data.rows * self->data.dims);
+    release_pages(start - MIN(start - self->file->bytes, MOST_BYTES_A_FAULT),
+                  self->values + self->data.rows * self->data.dims);
   else
     g_free(self->values);
   g_clear_pointer(&self->file, mapping_unref);
