@@ -167,7 +167,7 @@ static void show_training(int64_t done, int64_t total, void *context) {
 static outcome run_on(const order *self, const variant *chosen, const json_t *params,
                       process *worker, run_result *result, GError **error) {
   const som_data *data = &self->data->matrix->data;
-  if (!training_fits(chosen, params, data, true, error))
+  if (!training_fits(chosen, params, data, false, error))
     return OUTCOME_SKIPPED;
   notice("training a %s map on %" PRId64 " x %" PRId64 "%s with %s", text_at(params, "map"),
          data->rows, data->dims, data->row_starts ? ", sparse," : "", chosen->name);

@@ -24,8 +24,8 @@ static int copies_of_dense_rows(const variant *chosen, const json_t *params, som
   return MAX(in_worker, in_start);
 }
 
-bool training_fits(const variant *chosen, const json_t *params, const som_data *data, bool made,
-                   GError **error) {
+bool training_fits(const variant *chosen, const json_t *params, const som_data *data,
+                   bool with_rows, GError **error) {
   bool expanded = data->row_starts && !som_keeps_sparse(chosen, variant_engine(chosen, params),
                                                         text_or(params, "form", NULL));
   double rows = (double)data->rows, dims = (double)data->dims;
@@ -34,7 +34,7 @@ bool training_fits(const variant *chosen, const json_t *params, const som_data *
   som_config config = settings_config(params);
   double weights = (double)som_grid_nodes(config.grid) * dims;
   if (!data->row_starts)
-    values *= copies_of_dense_rows(chosen, params, config) + !made;
+    values *= copies_of_dense_rows(chosen, params, config) + with_rows;
   else if (config.metric == SOM_COSINE)
     values *= 2; /* the engine's copy at unit length */
   if (config.ignore_missing)
@@ -49,13 +49,19 @@ bool training_fits(const variant *chosen, const json_t *params, const som_data *
 
 /* A variant that can be extrapolated from a few rows may never hold them all, and what an external
  * one holds is not known. */
-bool cell_fits(const planned_cell *cell, som_data held, bool made, GError **reason) {
+bool cell_fits(const planned_cell *cell, const dataset *data, GError **reason) {
+  const matrix *made = data->matrix;
+  som_data held =
+      made ? made->data : (som_data){.rows = data->about.rows, .dims = data->about.dims};
   if (!made && !matrix_fits(held.rows, held.dims, reason))
     return false;
+  bool batch = text_is(cell->params, "algorithm", "batch");
   if (cell->variant->scales_rows && !cell->whole_epochs &&
-      cell->policy == OVER_BUDGET_EXTRAPOLATE && isfinite(cell->budget) &&
-      text_is(cell->params, "algorithm", "batch"))
+      cell->policy == OVER_BUDGET_EXTRAPOLATE && isfinite(cell->budget) && batch)
     held.rows = MIN(held.rows, LEAST_SCALED_ROWS);
+  /* A file's cached pages count as available. Without room for them, the clock would time the disk,
+   * and only a cell that runs in windows says so. */
+  bool with_rows = !made || (made->file && !(cell->variant->takes_windows && batch));
   return variant_is_external(cell->variant) ||
-         training_fits(cell->variant, cell->params, &held, made, reason);
+         training_fits(cell->variant, cell->params, &held, with_rows, reason);
 }

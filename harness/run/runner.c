@@ -110,14 +110,13 @@ static bool ends_before_its_data(runner *self, const planned_cell *cell) {
   dataset unmade = {0};
   if (!dataset_foresee(cell->params, &unmade.about))
     return false;
-  som_data shape = {.rows = unmade.about.rows, .dims = unmade.about.dims};
-  double bytes = (double)shape.rows * (double)shape.dims * sizeof(float);
+  double bytes = (double)unmade.about.rows * (double)unmade.about.dims * sizeof(float);
   if (bytes < LARGE_DATA_BYTES)
     return false;
   g_autoptr(GError) reason = NULL;
   outcome result = OUTCOME_OK;
   trial *opened = new_trial(self, cell, &unmade, &result, &reason);
-  if (result == OUTCOME_OK && !(cell_fits(cell, shape, false, &reason) &&
+  if (result == OUTCOME_OK && !(cell_fits(cell, &unmade, &reason) &&
                                 disk_fits(bytes, self->order.results->folder, "the data", &reason)))
     result = OUTCOME_SKIPPED;
   if (result != OUTCOME_SKIPPED) {
@@ -198,8 +197,7 @@ static void open_trial(runner *self, const planned_cell *cell) {
     return;
   }
   if (result == OUTCOME_OK)
-    result = cell_fits(cell, data->matrix->data, true, &reason) ? trial_start(opened, &reason)
-                                                                : OUTCOME_SKIPPED;
+    result = cell_fits(cell, data, &reason) ? trial_start(opened, &reason) : OUTCOME_SKIPPED;
   if (result == OUTCOME_OK) {
     note_tools(self, cell);
     g_ptr_array_add(self->open, opened);

@@ -225,6 +225,17 @@ static void a_cell_says_that_it_ran_in_windows_and_counts_only_its_own_rows(void
               integer_at(member(few, "peak_bytes"), "host") + 45000000);
 }
 
+static void no_other_cell_is_timed_on_rows_that_the_memory_cannot_hold(void **state) {
+  (void)state;
+  export_rows(100000, 64);
+  write_file("e.yaml", "dataset: {file: d.npy}\nsom: {map: 2x2, epochs: 1}\nrepeats: 1\n"
+                       "groups:\n- {name: a, variants: serial, over_budget: skip}\n"
+                       "- {name: b, variants: cpu-fast, som: {algorithm: online}}\n");
+  assert_contains(sombench("SOMBENCH_MEMORY=2e7 run e.yaml --out out").err, "2 skipped");
+  assert_contains(text_at(json_array_get(cells_in("out"), 0), "reason"), "take 0.0268 GB");
+  assert_exit(sombench("SOMBENCH_MEMORY=2e7 train d.npy --variant serial --map 2x2 --out m"), 0);
+}
+
 static void a_cell_that_cannot_run_is_skipped_before_its_data_is_made(void **state) {
   (void)state;
   write_file("e.yaml", "dataset: {name: blobs, rows: 2000000000, dims: 100000}\nsom: {map: 2x2}\n"
@@ -291,6 +302,7 @@ int main(void) {
       scratch_test(cpu_fast_trains_and_predicts_on_a_file_larger_than_its_memory),
       scratch_test(a_cell_says_that_it_ran_in_windows_and_counts_only_its_own_rows),
       scratch_test(a_cell_that_cannot_run_is_skipped_before_its_data_is_made),
+      scratch_test(no_other_cell_is_timed_on_rows_that_the_memory_cannot_hold),
       scratch_test(such_a_skip_hides_no_result),
       scratch_test(a_short_draw_is_the_start_of_the_shuffle),
       scratch_test(short_bmus_hide_no_number_that_is_too_long)};

@@ -151,7 +151,7 @@ static bool check_sample(const placer *self, const som_data *data, const int32_t
 static outcome ask_worker(const placer *self, const variant *engine, const json_t *params,
                           process *worker, const dataset *data, int32_t *nodes, GError **error) {
   const som_data *codebook = self->order.codebook, *rows = &data->matrix->data;
-  if (!training_fits(engine, params, rows, true, error))
+  if (!training_fits(engine, params, rows, false, error))
     return OUTCOME_SKIPPED;
   training_start start = {.codebook =
                               matrix_corner(codebook, codebook->rows, codebook->dims, true, error)};
