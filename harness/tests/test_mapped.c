@@ -66,20 +66,20 @@ static void the_worker_gets_the_file_itself_unless_its_rows_must_change(void **s
   shell("\"$2\" predict m - --out - <d.npy | cmp - a.csv && gzip -dc d.npy.gz | cmp - d.npy");
 }
 
-static void another_program_gets_the_file_only_in_the_jobs_own_shape(void **state) {
+static void another_program_cannot_harm_the_file(void **state) {
   (void)state;
   export_rows(500, 6);
-  write_file("own",
-             keep(g_strdup_printf("#!/bin/sh\ntee -a jobs | sed -u s/external/serial/ | '%s'\n",
-                                  in_build("worker-cpu"))));
-  for (int rows = 500; rows >= 499; rows--) {
-    write_file("e.yaml", keep(g_strdup_printf("dataset: {file: d.npy, rows: %d}\nrepeats: 0\n"
-                                              "variants: {name: external, command: ./own}\n",
-                                              rows)));
-    assert_exit(sombench("run e.yaml --out out"), 0);
-    assert_lacks(read_file("jobs"), "short_bmus");
-    assert_int_equal(worker_was_given_own_file(), rows == 500);
-  }
+  shell("cp d.npy before.npy");
+  write_file("own", keep(g_strdup_printf(
+                        "#!/bin/sh\ntee -a jobs | sed -u s/external/serial/ | '%s'\n"
+                        "grep -o '\"values\": *\"[^\"]*' jobs | cut -d'\"' -f4 | xargs rm -f\n",
+                        in_build("worker-cpu"))));
+  write_file("e.yaml", "dataset: {file: d.npy}\nrepeats: 0\n"
+                       "variants: {name: external, command: ./own}\n");
+  assert_exit(sombench("run e.yaml --out out"), 0);
+  shell("cmp d.npy before.npy");
+  assert_lacks(read_file("jobs"), "short_bmus");
+  assert_false(worker_was_given_own_file());
 }
 
 static void write_rows(const char *path, int64_t rows, int64_t place, float odd) {
@@ -225,6 +225,17 @@ static void a_cell_says_that_it_ran_in_windows_and_counts_only_its_own_rows(void
               integer_at(member(few, "peak_bytes"), "host") + 45000000);
 }
 
+static void no_other_cell_is_timed_on_rows_that_the_memory_cannot_hold(void **state) {
+  (void)state;
+  export_rows(100000, 64);
+  write_file("e.yaml", "dataset: {file: d.npy}\nsom: {map: 2x2, epochs: 1}\nrepeats: 1\n"
+                       "groups:\n- {name: a, variants: serial, over_budget: skip}\n"
+                       "- {name: b, variants: cpu-fast, som: {algorithm: online}}\n");
+  assert_contains(sombench("SOMBENCH_MEMORY=2e7 run e.yaml --out out").err, "2 skipped");
+  assert_contains(text_at(json_array_get(cells_in("out"), 0), "reason"), "take 0.0268 GB");
+  assert_exit(sombench("SOMBENCH_MEMORY=2e7 train d.npy --variant serial --map 2x2 --out m"), 0);
+}
+
 static void a_cell_that_cannot_run_is_skipped_before_its_data_is_made(void **state) {
   (void)state;
   write_file("e.yaml", "dataset: {name: blobs, rows: 2000000000, dims: 100000}\nsom: {map: 2x2}\n"
@@ -283,7 +294,7 @@ int main(void) {
       scratch_test(
           reading_past_the_end_of_a_shortened_file_says_so), /* forks, so before any thread */
       scratch_test(the_worker_gets_the_file_itself_unless_its_rows_must_change),
-      scratch_test(another_program_gets_the_file_only_in_the_jobs_own_shape),
+      scratch_test(another_program_cannot_harm_the_file),
       scratch_test(odd_values_of_a_mapped_file_are_found_and_the_file_is_left_alone),
       scratch_test(a_file_that_changes_in_use_gives_an_error_and_no_result),
       scratch_test(a_worker_that_changes_the_shared_rows_fails_its_cell),
@@ -291,6 +302,7 @@ int main(void) {
       scratch_test(cpu_fast_trains_and_predicts_on_a_file_larger_than_its_memory),
       scratch_test(a_cell_says_that_it_ran_in_windows_and_counts_only_its_own_rows),
       scratch_test(a_cell_that_cannot_run_is_skipped_before_its_data_is_made),
+      scratch_test(no_other_cell_is_timed_on_rows_that_the_memory_cannot_hold),
       scratch_test(such_a_skip_hides_no_result),
       scratch_test(a_short_draw_is_the_start_of_the_shuffle),
       scratch_test(short_bmus_hide_no_number_that_is_too_long)};
