@@ -69,6 +69,7 @@ typedef struct {
   int device;
   int place; /* among the engines of its host, from 0: which share of a divided device is its own */
   int cores; /* its share of those that it may run on, where ranks share them; otherwise 0 */
+  bool maps_shards; /* the variant reads its rows from the files that `locate` names */
   som_option options[SOM_MAX_OPTIONS];
 } som_problem;
 
@@ -182,7 +183,8 @@ struct som_variant {
   bool (*create)(void **engine, const som_problem *problem, som_facts *facts, som_error *error);
   void (*destroy)(void *engine);
 
-  /* Optional and untimed: where other processes can find the data that `upload` will get. */
+  /* Optional and untimed, and only with `maps_shards`: the rows' files. `upload` then ignores its
+   * `data`. Sparse rows are to be expanded unless `keeps_sparse`. */
   bool (*locate)(void *engine, const som_files *files, bool keeps_sparse, som_error *error);
 
   /* `data` outlives the run. `release` also follows a failed upload. */

@@ -15,8 +15,10 @@ enum { BYTES_A_DENSE_BATCH_ROW = 12, BYTES_A_ROW = 48 };
 static int copies_of_dense_rows(const variant *chosen, const json_t *params, som_config config) {
   const variant *engine = variant_engine(chosen, params);
   bool cosine = config.metric == SOM_COSINE;
+  bool scatters = chosen->engine_role != SOM_NO_ENGINE && integer_at(params, "ranks") > 1 &&
+                  !text_is(params, "shards", "mapped");
   int in_worker =
-      (chosen->engine_role != SOM_NO_ENGINE || engine->copies_rows) +
+      (scatters || engine->copies_rows) +
       (cosine && !engine->on_gpu && !(engine->takes_windows && config.algorithm == SOM_BATCH));
   /* The first codebook is made before that, from rows at unit length and without gaps. */
   bool in_start = (cosine || config.ignore_missing) &&

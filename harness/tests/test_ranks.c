@@ -143,7 +143,7 @@ static void measure_peaks(int rows, const char *shards, int64_t *peaks) {
   }
 }
 
-static void only_the_first_rank_holds_more_than_its_shard(void **state) {
+static void only_a_rank_that_scatters_holds_more_than_its_shard(void **state) {
   (void)state;
   need_mpi();
   int64_t idle[4], loaded[4];
@@ -151,8 +151,9 @@ static void only_the_first_rank_holds_more_than_its_shard(void **state) {
   for (int mapped = 0; mapped < 2; mapped++) {
     /* 512 MB. The idle peak includes memory that libraries use only while they load. */
     measure_peaks(131072, mapped ? "mapped" : "scatter", loaded);
-    assert_in_range(loaded[0] - idle[0], 384, 540);
-    for (int rank = 1; rank < 4; rank++)
+    if (!mapped)
+      assert_in_range(loaded[0] - idle[0], 384, 540);
+    for (int rank = mapped ? 0 : 1; rank < 4; rank++)
       assert_in_range(loaded[rank] - idle[rank], 16, 150);
   }
 }
@@ -200,7 +201,7 @@ int main(int count, char **arguments) {
       scratch_test(a_rank_killed_on_a_gpu_under_nccl_fails_its_cell),
       scratch_test(ranks_die_with_a_killed_harness),
       scratch_test(ranks_are_stopped_at_a_timeout),
-      scratch_test(only_the_first_rank_holds_more_than_its_shard),
+      scratch_test(only_a_rank_that_scatters_holds_more_than_its_shard),
       scratch_test(the_launcher_is_the_users_and_its_count_is_checked),
       scratch_test(more_ranks_than_cores_are_marked)};
   return cmocka_run_group_tests_name("ranks", tests, NULL, NULL) != 0;

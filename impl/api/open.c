@@ -61,7 +61,7 @@ static bool take_data(som_trainer *self, const som_data *data, som_error *error)
       data->row_starts &&
       som_keeps_sparse(self->opened.variant->descriptor, self->opened.engine->descriptor,
                        som_option_text(&self->problem, "form", NULL));
-  if (!data->row_starts || self->opened.sparse)
+  if (!data->row_starts || self->opened.sparse || self->problem.maps_shards)
     return true;
   self->expanded = som_allocate(data->rows * data->dims, sizeof(float), error);
   for (int64_t row = 0; self->expanded && row < data->rows; row++)
@@ -90,8 +90,11 @@ som_trainer *som_open(const char *variant, const som_problem *problem, const som
 }
 
 bool som_locate(som_trainer *self, const som_files *files, som_error *error) {
-  return !self->hooks->locate ||
-         self->hooks->locate(self->engine, files, self->opened.sparse, error);
+  if (!self->problem.maps_shards)
+    return true;
+  return self->hooks->locate ? self->hooks->locate(self->engine, files, self->opened.sparse, error)
+                             : som_unsupported(error, "%s has no shards to map",
+                                               self->opened.variant->descriptor->name);
 }
 
 void som_close(som_trainer *self) {

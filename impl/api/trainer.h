@@ -13,8 +13,8 @@ typedef struct som_trainer som_trainer;
  * NULL on an error. */
 som_trainer *som_open(const char *variant, const som_problem *problem, const som_data *data,
                       som_error *error);
-/* Optional, before any run: names the files that `data` is mapped from, for ranks that read them.
- */
+/* Names the files that hold `data`. A problem with `maps_shards` needs this before its first run,
+ * and any other ignores it. */
 bool som_locate(som_trainer *self, const som_files *files, som_error *error);
 /* Takes NULL too. */
 void som_close(som_trainer *self);

@@ -159,11 +159,8 @@ void som_ranks_destroy(void *engine) {
 }
 
 bool som_ranks_locate(void *engine, const som_files *files, bool keeps_sparse, som_error *error) {
-  som_team *team = engine;
-  if (!team->maps_shards)
-    return true;
   announce((command){.action = MAP_SHARDS});
-  return som_team_map_shards(team, files, keeps_sparse, error);
+  return som_team_map_shards(engine, files, keeps_sparse, error);
 }
 
 bool som_ranks_upload(void *engine, const som_data *data, som_error *error) {

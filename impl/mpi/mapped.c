@@ -1,5 +1,6 @@
 #include "impl/mpi/mapped.h"
 
+#include "impl/core/allowance.h"
 #include "impl/core/data.h"
 #include "impl/core/random.h"
 #include "impl/core/support.h"
@@ -87,7 +88,8 @@ static const void *map_items(som_mapped_rows *self, const struct som_file *array
   }
   int64_t start = array->offset + first * size, lead = start % sysconf(_SC_PAGESIZE);
   size_t bytes = (size_t)som_max(lead + count * size, 1);
-  char *mapping = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, start - lead);
+  int read_now = (double)bytes <= som_memory_left() ? MAP_POPULATE : 0;
+  char *mapping = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE | read_now, file, start - lead);
   if (mapping == MAP_FAILED)
     som_fail(error, "%s: %s", array->path, strerror(errno));
   close(file);

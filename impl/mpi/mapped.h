@@ -1,4 +1,4 @@
-/* Some of the data's rows, mapped from its files by a rank that was not given them. */
+/* Some of the data's rows, mapped from its files by the rank that trains on them. */
 #ifndef SOM_MPI_MAPPED_H
 #define SOM_MPI_MAPPED_H
 
@@ -32,8 +32,8 @@ typedef struct {
   float *expanded;
 } som_mapped_rows;
 
-/* Reads the rows' pages in, and no others. Sparse rows are expanded unless `keeps_sparse`. `self`
- * starts zeroed, and som_mapped_rows_close also follows a failure. */
+/* Reads the rows' pages in if the memory holds them, and no others. Sparse rows are expanded unless
+ * `keeps_sparse`. `self` starts zeroed, and som_mapped_rows_close also follows a failure. */
 bool som_mapped_rows_open(som_mapped_rows *self, const som_files *files, som_row_range range,
                           bool keeps_sparse, som_error *error);
 void som_mapped_rows_close(som_mapped_rows *self);

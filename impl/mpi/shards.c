@@ -100,8 +100,8 @@ bool som_team_map_shards(som_team *team, const som_files *files, bool keeps_spar
   som_row_range range = {first_row_of(team, team->rank), rows_of(team, team->rank),
                          team->problem.dims};
   som_error cause = {0};
-  bool ok = team->rank == 0 || range.rows == 0 ||
-            (som_files_match(&first.files, &first.print, &cause) &&
+  bool ok = range.rows == 0 ||
+            ((team->rank == 0 || som_files_match(&first.files, &first.print, &cause)) &&
              som_mapped_rows_open(&team->mapped, &first.files, range, first.keeps_sparse, &cause));
   return som_ranks_agree(ok || som_fail(error,
                                         "rank %d cannot map its shard: %s; put the data where "
@@ -111,13 +111,12 @@ bool som_team_map_shards(som_team *team, const som_files *files, bool keeps_spar
 }
 
 bool som_team_upload(som_team *team, const som_data *data, som_error *error) {
-  som_data own = data ? *data : team->mapped.data;
-  own.dims = team->problem.dims;
+  som_data own = data ? *data : (som_data){.dims = team->problem.dims};
   bool ok = true;
-  if (team->ranks > 1 && !team->maps_shards)
+  if (team->problem.maps_shards)
+    own = team->mapped.data;
+  else if (team->ranks > 1)
     ok = scatter_rows(team, &own, error);
-  else if (team->working_engines && !own.values && !own.row_starts)
-    ok = som_fail(error, "`shards: mapped` needs data that is in files");
   for (int64_t engine = 0, first = 0; ok && engine < team->working_engines; engine++) {
     team->shards[engine] = som_data_slice(&own, first, team->shards[engine].rows);
     first += team->shards[engine].rows;

@@ -22,7 +22,6 @@ static bool read_options(som_team *team, som_error *error) {
                     (int)asked);
   if (team->gpus < 1 || team->gpus > SOM_MOST_GPUS_A_RANK)
     return som_fail(error, "a rank drives 1 to %d devices", SOM_MOST_GPUS_A_RANK);
-  team->maps_shards = strcmp(som_option_choice(problem, "shards"), "mapped") == 0;
   return true;
 }
 
@@ -34,7 +33,7 @@ static bool counts_fit(const som_team *team, som_error *error) {
     return true;
   if (som_team_first_row(team, team->gpus) > INT_MAX)
     return som_unsupported(error, "MPI counts a rank's rows in 31 bits; use more ranks");
-  return team->maps_shards || problem->rows <= INT_MAX ||
+  return problem->maps_shards || problem->rows <= INT_MAX ||
          som_unsupported(error, "MPI scatters rows by 31-bit counts, and this job has more; the "
                                 "mpi variant takes it with `shards: mapped`");
 }

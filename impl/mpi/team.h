@@ -54,8 +54,8 @@ struct som_team {
   som_data shards[SOM_MOST_GPUS_A_RANK];
   som_survey *surveys[SOM_MOST_GPUS_A_RANK];
   int working_engines;
-  /* Past the first rank, the shards point into what was scattered, or into what the rank mapped. */
-  bool maps_shards;
+  /* The shards point into what the rank mapped, or else, past the first rank, what was scattered.
+   */
   som_mapped_rows mapped;
   void *received_values, *received_columns, *received_starts;
 };

@@ -4,6 +4,9 @@
 #include "impl/core/names.h"
 #include "impl/core/support.h"
 
+#include <inttypes.h>
+#include <string.h>
+
 bool som_job_options(json_t *job, som_problem *problem, som_error *error) {
   problem->device = (int)json_integer_value(json_object_get(job, "device"));
   json_t *options = json_object_get(job, "options"), *value = NULL;
@@ -15,6 +18,7 @@ bool som_job_options(json_t *job, som_problem *problem, som_error *error) {
                         error))
       return false;
   }
+  problem->maps_shards = strcmp(som_option_choice(problem, "shards"), "mapped") == 0;
   return true;
 }
 
@@ -76,27 +80,49 @@ bool som_job_problem(json_t *job, som_problem *problem, som_error *error) {
   return read_choices(config, json_object_get(job, "som"), error);
 }
 
-static bool open_file(som_npy *array, json_t *owner, const char *key, const char *type,
-                      int64_t count, som_error *error) {
+static const char *path_of(json_t *owner, const char *key, som_error *error) {
   const char *path = json_string_value(json_object_get(owner, key));
   if (!path)
-    return som_fail(error, "malformed job: no \"%s\" file", key);
-  return som_npy_open_as(array, path, type, count, error);
+    som_fail(error, "malformed job: no \"%s\" file", key);
+  return path;
 }
 
-static bool open_array(som_npy *array, struct som_file *file, json_t *files, const char *key,
+static bool open_file(som_npy *array, json_t *job, const char *key, const char *type, int64_t count,
+                      som_error *error) {
+  const char *path = path_of(job, key, error);
+  return path && som_npy_open_as(array, path, type, count, error);
+}
+
+/* As som_npy_open_as, but it reads only the header. */
+static bool open_unread(som_npy *array, const char *path, const char *type, int64_t count,
+                        som_error *error) {
+  return som_npy_open(array, path, error) &&
+         ((strcmp(array->type, type) == 0 && !array->column_major &&
+           array->rows * array->columns >= count) ||
+          som_fail(error, "%s: expected %" PRId64 " values of type %s in C order", path, count,
+                   type));
+}
+
+/* The data's files in a job, and how to open them. */
+typedef struct {
+  json_t *paths;
+  bool (*open)(som_npy *array, const char *path, const char *type, int64_t count, som_error *error);
+} data_files;
+
+static bool open_array(som_npy *array, struct som_file *file, data_files files, const char *key,
                        const char *type, int64_t count, som_error *error) {
-  if (!open_file(array, files, key, type, count, error))
+  const char *path = path_of(files.paths, key, error);
+  if (!path || !files.open(array, path, type, count, error))
     return false;
-  snprintf(file->path, sizeof file->path, "%s", json_string_value(json_object_get(files, key)));
+  snprintf(file->path, sizeof file->path, "%s", path);
   file->offset = (const char *)array->values - (const char *)array->mapping;
   return true;
 }
 
-static bool open_data(som_inputs *inputs, json_t *files, som_error *error) {
+static bool open_data(som_inputs *inputs, data_files files, som_error *error) {
   som_data *data = &inputs->data;
   int64_t entries = data->rows * data->dims;
-  if (json_object_get(files, "row_starts")) {
+  if (json_object_get(files.paths, "row_starts")) {
     if (!open_array(&inputs->starts_file, &inputs->files.row_starts, files, "row_starts",
                     SOM_NPY_INT64, data->rows + 1, error))
       return false;
@@ -116,7 +142,9 @@ static bool open_data(som_inputs *inputs, json_t *files, som_error *error) {
 bool som_inputs_open(som_inputs *inputs, json_t *job, const som_problem *problem,
                      som_error *error) {
   *inputs = (som_inputs){.data = {.rows = problem->rows, .dims = problem->dims}};
-  bool ok = open_data(inputs, json_object_get(job, "data"), error);
+  data_files files = {json_object_get(job, "data"),
+                      problem->maps_shards ? open_unread : som_npy_open_as};
+  bool ok = open_data(inputs, files, error);
   ok = ok && open_file(&inputs->codebook_file, job, "codebook", SOM_NPY_FLOAT32,
                        som_grid_nodes(problem->config.grid) * problem->dims, error);
   if (ok && problem->config.algorithm == SOM_ONLINE)
