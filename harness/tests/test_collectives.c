@@ -177,6 +177,17 @@ static void a_projection_measures_the_messages_of_its_collective(void **state) {
   assert_int_equal(shards, 2);
 }
 
+static void a_fault_on_one_device_ends_the_ranks_that_wait_for_it(void **state) {
+  (void)state;
+  write_file("e.yaml", "dataset: iris\nsom: {epochs: 2}\ntimeout: 20\nvariants: " TWO_BY_NCCL "\n");
+  const char *const machines[] = {"MOCK_GPUS=2 MOCK_FAULT_IN=wait",
+                                  "MOCK_GPUS=2 MOCK_FAULT_IN=read_bmus"};
+  for (size_t index = 0; index < G_N_ELEMENTS(machines); index++) {
+    assert_exit(sombench("%s run e.yaml --out out --force", on_mocks(machines[index])), 1);
+    assert_contains(text_at(last_cell_in("out"), "reason"), "rank 1: an illegal memory access");
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       scratch_test(exact_sums_give_one_codebook_however_they_travel),
@@ -187,6 +198,7 @@ int main(void) {
       scratch_test(ranks_on_one_gpu_pass_for_hosts_and_are_marked),
       scratch_test(a_cell_that_cannot_have_nccl_is_skipped),
       scratch_test(ranks_that_nccl_refuses_give_its_reason),
-      scratch_test(a_projection_measures_the_messages_of_its_collective)};
+      scratch_test(a_projection_measures_the_messages_of_its_collective),
+      scratch_test(a_fault_on_one_device_ends_the_ranks_that_wait_for_it)};
   return cmocka_run_group_tests_name("collectives", tests, NULL, NULL) != 0;
 }

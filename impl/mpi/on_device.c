@@ -94,6 +94,7 @@ const som_team_method som_device_method = {.engines_keep_codebook = true,
 
 const som_team_method som_nccl_method = {.engines_keep_codebook = true,
                                          .prepares_at_once = true,
+                                         .joins_streams = true,
                                          .open = open_with_nccl,
                                          .close = close_adder,
                                          .prepare = prepare,

@@ -136,7 +136,7 @@ bool som_team_gather_bmus(som_team *team, int32_t *bmus, som_error *error) {
                                  error);
     done += team->shards[engine].rows;
   }
-  ok = som_ranks_agree(ok, error);
+  ok = som_team_agree_after_wait(team, ok, error);
   if (ok && team->rank > 0)
     MPI_Send(own, (int)rows, MPI_INT32_T, 0, 0, MPI_COMM_WORLD);
   for (int rank = 1; ok && team->rank == 0 && rank < team->ranks; rank++)

@@ -91,12 +91,8 @@ static bool prepare_engine(void *context, int engine, som_error *error) {
   return !team->engine->prepare || team->engine->prepare(team->engines[engine], error);
 }
 
-static bool wait_for_engine(void *context, int engine, som_error *error) {
-  const som_team *team = context;
-  return !team->engine->wait || team->engine->wait(team->engines[engine], error);
-}
-
-static bool on_every_engine(som_team *team, som_task *task, bool at_once, som_error *error) {
+static bool on_every_engine(som_team *team, som_task *task, som_error *error) {
+  bool at_once = team->method->prepares_at_once;
   return som_ranks_agree(som_for_engines(team->working_engines, at_once, task, team, error), error);
 }
 
@@ -104,7 +100,7 @@ static bool on_every_engine(som_team *team, som_task *task, bool at_once, som_er
 static bool share_survey(som_team *team, som_error *error) {
   som_survey **surveys = team->surveys;
   int engines = team->working_engines, length = (int)(2 * team->problem.dims);
-  if (!on_every_engine(team, survey_engine, team->method->prepares_at_once, error))
+  if (!on_every_engine(team, survey_engine, error))
     return false;
   if (engines <= 0)
     return true;
@@ -121,13 +117,16 @@ static bool share_survey(som_team *team, som_error *error) {
 bool som_team_prepare(som_team *team, som_error *error) {
   const som_team_method *method = team->method;
   return (method->alone || !team->engine->survey || share_survey(team, error)) &&
-         on_every_engine(team, prepare_engine, method->prepares_at_once, error) &&
+         on_every_engine(team, prepare_engine, error) &&
          (!method->prepare ||
           som_ranks_agree(!team->working_engines || method->prepare(team, error), error));
 }
 
 bool som_team_wait(som_team *team, som_error *error) {
-  return on_every_engine(team, wait_for_engine, false, error);
+  bool ok = true;
+  for (int engine = 0; ok && team->engine->wait && engine < team->working_engines; engine++)
+    ok = team->engine->wait(team->engines[engine], error);
+  return som_team_agree_after_wait(team, ok, error);
 }
 
 void som_team_release(som_team *team) {

@@ -20,6 +20,8 @@ typedef struct {
   bool alone;
   /* A survey waits for its device, so a thread for each engine keeps all the devices busy. */
   bool prepares_at_once;
+  /* The ranks' streams wait for each other, so one whose device fails leaves the others stuck. */
+  bool joins_streams;
   /* Optional, on every rank. `close` follows `open` if that set `state`. */
   bool (*open)(som_team *team, som_error *error);
   void (*close)(som_team *team);
@@ -73,6 +75,13 @@ bool som_team_wait(som_team *team, som_error *error);
 void som_team_release(som_team *team);
 bool som_team_search(som_team *team, som_error *error);
 bool som_team_gather_bmus(som_team *team, int32_t *bmus, som_error *error);
+
+/* As som_ranks_agree, after waiting for the engines. It aborts if the others may never come. */
+static inline bool som_team_agree_after_wait(const som_team *team, bool ok, som_error *error) {
+  if (!ok && team->method->joins_streams && team->ranks > 1)
+    som_ranks_abort(error);
+  return som_ranks_agree(ok, error);
+}
 
 /* The start of an epoch, on the working ranks: the first rank's codebook goes to every engine. */
 bool som_team_share_codebook(som_team *team, bool first_has_it, som_error *error);

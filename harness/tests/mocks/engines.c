@@ -1,6 +1,9 @@
 /* CPU engines behind the streams of streams.h, in place of the CUDA ones. cpu-fast stands in for
  * cuda-fast, with exact sums and totals of their own. serial stands in for cuda-naive, with rounded
- * sums that the totals replace. */
+ * sums that the totals replace.
+ *
+ * MOCK_FAULT_IN names the hook, `wait` or `read_bmus`, that finds a fault on device 1 after an
+ * epoch. */
 #include "harness/tests/mocks/streams.h"
 #include "impl/core/grid.h"
 #include "impl/core/support.h"
@@ -9,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 extern const som_variant som_cpu_fast, som_serial;
 
@@ -77,6 +81,20 @@ static bool wait_for_stream(void *created, som_error *error) {
   return cudaStreamSynchronize(self->sums.stream) == cudaSuccess;
 }
 
+/* On the other devices, NCCL's kernel would then never end. */
+static bool survives(const engine *self, const char *hook, som_error *error) {
+  const char *faulty = getenv("MOCK_FAULT_IN");
+  if (!faulty || strcmp(faulty, hook) != 0 || !self->exported.values)
+    return true;
+  while (self->sums.device != 1)
+    pause();
+  return som_fail(error, "an illegal memory access");
+}
+
+static bool wait_for_device(void *self, som_error *error) {
+  return wait_for_stream(self, error) && survives(self, "wait", error);
+}
+
 /* A hook that waits, and then is the CPU engine's. */
 #define WAITING(hook, ...)                                                                         \
   (wait_for_stream(self, error) &&                                                                 \
@@ -111,7 +129,7 @@ static bool read_codebook(void *self, float *codebook, som_error *error) {
 }
 
 static bool read_bmus(void *self, int32_t *bmus, int64_t count, som_error *error) {
-  return WAITING(read_bmus, bmus, count, error);
+  return WAITING(read_bmus, bmus, count, error) && survives(self, "read_bmus", error);
 }
 
 static bool search(void *self, const som_step *step, som_error *error) {
@@ -173,7 +191,7 @@ static bool step_online(void *self, const som_step *step, som_error *error) {
 
 #define HOOKS                                                                                      \
   .device_count = mock_device_count, .destroy = destroy, .upload = upload, .prepare = prepare,     \
-  .wait = wait_for_stream, .release = release, .write_codebook = write_codebook,                   \
+  .wait = wait_for_device, .release = release, .write_codebook = write_codebook,                   \
   .read_codebook = read_codebook, .read_bmus = read_bmus, .search = search,                        \
   .accumulate = accumulate, .export_sums = export_sums, .lend_sums = lend_sums,                    \
   .adder = &som_cuda_adder, .apply = apply, .step = step_online
