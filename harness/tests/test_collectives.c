@@ -188,6 +188,16 @@ static void a_fault_on_one_device_ends_the_ranks_that_wait_for_it(void **state) 
   }
 }
 
+static void a_cell_says_if_any_engine_streamed_its_rows(void **state) {
+  (void)state;
+  json_t *cells =
+      run_cells("MOCK_GPUS=4", "{name: mpi, engine: cuda-fast, ranks: 2, gpus_per_rank: [1, 2]}");
+  assert_int_equal(json_array_size(cells), 2);
+  each_item (cell, cells)
+    assert_int_equal(text_is(member(cell, "facts"), "memory", "streamed"),
+                     integer_at(member(cell, "params"), "gpus_per_rank") == 2);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       scratch_test(exact_sums_give_one_codebook_however_they_travel),
@@ -199,6 +209,7 @@ int main(void) {
       scratch_test(a_cell_that_cannot_have_nccl_is_skipped),
       scratch_test(ranks_that_nccl_refuses_give_its_reason),
       scratch_test(a_projection_measures_the_messages_of_its_collective),
-      scratch_test(a_fault_on_one_device_ends_the_ranks_that_wait_for_it)};
+      scratch_test(a_fault_on_one_device_ends_the_ranks_that_wait_for_it),
+      scratch_test(a_cell_says_if_any_engine_streamed_its_rows)};
   return cmocka_run_group_tests_name("collectives", tests, NULL, NULL) != 0;
 }

@@ -5,6 +5,7 @@
 #include "impl/mpi/at_once.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -129,6 +130,17 @@ bool som_team_wait(som_team *team, som_error *error) {
   return som_team_agree_after_wait(team, ok, error);
 }
 
+/* Of engines that share a card, the first is the last to run out of room and stream its rows. Each
+ * says nothing or the same word, so an `or` of the bytes gives that word. */
+static void record_memory(som_team *team) {
+  char *memory = team->facts->memory;
+  int bytes = sizeof team->facts->memory;
+  memset(memory, 0, (size_t)bytes);
+  for (int engine = 0; engine < team->working_engines && !*memory; engine++)
+    snprintf(memory, (size_t)bytes, "%s", team->engine_facts[engine].memory);
+  MPI_Allreduce(MPI_IN_PLACE, memory, bytes, MPI_BYTE, MPI_BOR, MPI_COMM_WORLD);
+}
+
 void som_team_release(som_team *team) {
   /* After a cancelled run, one engine's stream may still be using another's sums. */
   if (team->method->engines_keep_codebook && !team->method->alone)
@@ -136,7 +148,7 @@ void som_team_release(som_team *team) {
   for (int engine = 0; team->engine->release && engine < team->working_engines; engine++)
     team->engine->release(team->engines[engine]);
   team->facts->device_bytes = team->engine_facts->device_bytes;
-  memcpy(team->facts->memory, team->engine_facts->memory, sizeof team->facts->memory);
+  record_memory(team);
   free(team->received_values);
   free(team->received_columns);
   free(team->received_starts);

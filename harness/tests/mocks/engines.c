@@ -2,6 +2,7 @@
  * cuda-fast, with exact sums and totals of their own. serial stands in for cuda-naive, with rounded
  * sums that the totals replace.
  *
+ * A host's fourth engine says that it streams its rows.
  * MOCK_FAULT_IN names the hook, `wait` or `read_bmus`, that finds a fault on device 1 after an
  * epoch. */
 #include "harness/tests/mocks/streams.h"
@@ -48,6 +49,7 @@ static bool create_as(const som_variant *hooks, void **created, const som_proble
     cudaMalloc(&self->sums.total, bytes);
   *facts = (som_facts){.device = "Mock card", .library = "mock CUDA"};
   snprintf(facts->bus, sizeof facts->bus, "bus %d", problem->device);
+  snprintf(facts->memory, sizeof facts->memory, "%s", problem->place == 3 ? "streamed" : "");
   som_problem inner = *problem;
   return som_option_set(&inner, "kernel_set", "auto", error) &&
          som_option_set(&inner, "threads", "1", error) &&
