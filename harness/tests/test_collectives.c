@@ -136,7 +136,9 @@ static void a_cell_that_cannot_have_nccl_is_skipped(void **state) {
   const char *const cases[][3] = {
       {"SOMBENCH_NCCL=./none.so", TWO_BY_NCCL, "needs NCCL (./none.so: cannot open"},
       {"SOMBENCH_NCCL=libm.so.6", TWO_BY_NCCL, "this one has no ncclGetVersion"},
-      {"", "{name: mpi, engine: serial, collective: nccl}", "serial keeps its sums on the host"}};
+      {"", "{name: mpi, engine: serial, collective: nccl}", "serial keeps its sums on the host"},
+      {"", "{name: mpi, engine: cuda-naive, zero_copy: true, collective: nccl}",
+       "`zero_copy` keeps its sums on the host"}};
   for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
     run_cells(cases[index][0],
               keep(g_strdup_printf("[{name: mpi, label: plain}, %s]", cases[index][1])));

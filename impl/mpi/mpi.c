@@ -30,10 +30,13 @@ static const som_team_method *choose(const som_team *team, som_error *error) {
   if (!asked)
     return default_method(team, engine);
   som_collective collective = som_name_position(SOM_COLLECTIVE_NAMES, asked);
-  if (collective == SOM_COLLECTIVE_HOST || team->engine->adder)
+  bool zero_copy = som_option_flag(&team->problem, "zero_copy");
+  if (collective == SOM_COLLECTIVE_HOST || (team->engine->adder && !zero_copy))
     return methods[collective];
-  som_unsupported(error, "`collective: %s` needs a CUDA engine, and %s keeps its sums on the host",
-                  asked, engine->name);
+  som_unsupported(error,
+                  "`collective: %s` adds sums on a CUDA device, and %s keeps its sums on the host; "
+                  "use `collective: host`",
+                  asked, team->engine->adder ? "`zero_copy`" : engine->name);
   return NULL;
 }
 
