@@ -200,6 +200,17 @@ static void a_cell_says_if_any_engine_streamed_its_rows(void **state) {
                      integer_at(member(cell, "params"), "gpus_per_rank") == 2);
 }
 
+/* Each of two engines has a slice of 256 of the 500 sums. */
+static void a_gpu_without_room_for_the_others_slices_skips_the_cell(void **state) {
+  (void)state;
+  int skipped = 0;
+  each_item (cell, run_cells("MOCK_GPUS=2 MOCK_PEERS=1 MOCK_REFUSED_BYTES=2048",
+                             "{name: mpi, engine: cuda-fast, ranks: 1, gpus_per_rank: [1, 2]}"))
+    skipped += text_is(cell, "status", "skipped") &&
+               strstr(text_at(cell, "reason"), "no room for other GPUs' sums") != NULL;
+  assert_int_equal(skipped, 1);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       scratch_test(exact_sums_give_one_codebook_however_they_travel),
@@ -212,6 +223,7 @@ int main(void) {
       scratch_test(ranks_that_nccl_refuses_give_its_reason),
       scratch_test(a_projection_measures_the_messages_of_its_collective),
       scratch_test(a_fault_on_one_device_ends_the_ranks_that_wait_for_it),
-      scratch_test(a_cell_says_if_any_engine_streamed_its_rows)};
+      scratch_test(a_cell_says_if_any_engine_streamed_its_rows),
+      scratch_test(a_gpu_without_room_for_the_others_slices_skips_the_cell)};
   return cmocka_run_group_tests_name("collectives", tests, NULL, NULL) != 0;
 }

@@ -47,8 +47,10 @@ static bool open_peer(int device, int peer) {
     return peer == device;
   int possible = 0;
   if (!opened[device][peer] && cudaDeviceCanAccessPeer(&possible, device, peer) == cudaSuccess &&
-      possible)
-    opened[device][peer] = cudaDeviceEnablePeerAccess(peer, 0) == cudaSuccess;
+      possible) {
+    cudaError_t status = cudaDeviceEnablePeerAccess(peer, 0);
+    opened[device][peer] = status == cudaSuccess || status == cudaErrorPeerAccessAlreadyEnabled;
+  }
   cudaGetLastError();
   return opened[device][peer];
 }
@@ -115,9 +117,16 @@ static bool take_inbox(adder *self, int part, som_sums sums, som_error *error) {
   int64_t bytes = 0;
   for (int other = 0; other < self->count; other++)
     bytes += own->sees[other] ? 0 : som_sums_bytes(whole_slice(self, sums));
-  return bytes == 0 || (select_device(self, part, error) &&
-                        som_cuda_check(cudaMalloc((void **)&own->inbox, (size_t)bytes),
-                                       "allocating room for other GPUs' sums", error));
+  if (bytes == 0)
+    return true;
+  if (!select_device(self, part, error))
+    return false;
+  cudaError_t status = cudaMalloc((void **)&own->inbox, (size_t)bytes);
+  if (status != cudaErrorMemoryAllocation)
+    return som_cuda_check(status, "allocating room for other GPUs' sums", error);
+  cudaGetLastError(); /* or the next launch would find it among its own errors */
+  return som_unsupported(error, "GPU %d has no room for other GPUs' sums; use `collective: host`",
+                         own->device);
 }
 
 static bool prepare(void *created, const som_device_sums *parts, som_error *error) {

@@ -107,7 +107,8 @@ static cudaError_t allocate(void **memory, size_t bytes, int device) {
 }
 
 cudaError_t MOCK(cudaMalloc)(void **memory, size_t bytes) {
-  return allocate(memory, bytes, selected);
+  return bytes == (size_t)setting("MOCK_REFUSED_BYTES", 0) ? cudaErrorMemoryAllocation
+                                                           : allocate(memory, bytes, selected);
 }
 
 cudaError_t MOCK(cudaHostAlloc)(void **memory, size_t bytes, unsigned flags) {

@@ -2,7 +2,8 @@
  * allows: it runs only when the host waits for it, or for something that waits for it. So a missing
  * event gives wrong sums. A call that CUDA would refuse ends the process.
  *
- * MOCK_GPUS is the number of devices. Those in the same run of MOCK_PEERS can see each other. */
+ * MOCK_GPUS is the number of devices. Those in the same run of MOCK_PEERS can see each other.
+ * An allocation on a device fails if it is of MOCK_REFUSED_BYTES. */
 #ifndef HARNESS_TESTS_MOCKS_STREAMS_H
 #define HARNESS_TESTS_MOCKS_STREAMS_H
 
