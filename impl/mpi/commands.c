@@ -117,6 +117,8 @@ static void obey(void **engine, const command *message) {
 
 bool som_ranks_enter(som_lookup *find) {
   find_variant = find;
+  /* No other thread calls MPI. Asking for MPI_THREAD_FUNNELED would say so, but Open MPI then takes
+   * longer over every message, which would slow the papers' columns. */
   MPI_Init(NULL, NULL);
   if (own_rank() == 0)
     return true;
