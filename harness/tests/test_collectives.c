@@ -136,7 +136,9 @@ static void a_cell_that_cannot_have_nccl_is_skipped(void **state) {
   const char *const cases[][3] = {
       {"SOMBENCH_NCCL=./none.so", TWO_BY_NCCL, "needs NCCL (./none.so: cannot open"},
       {"SOMBENCH_NCCL=libm.so.6", TWO_BY_NCCL, "this one has no ncclGetVersion"},
-      {"", "{name: mpi, engine: serial, collective: nccl}", "serial keeps its sums on the host"}};
+      {"", "{name: mpi, engine: serial, collective: nccl}", "serial keeps its sums on the host"},
+      {"", "{name: mpi, engine: cuda-naive, zero_copy: true, collective: nccl}",
+       "`zero_copy` keeps its sums on the host"}};
   for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
     run_cells(cases[index][0],
               keep(g_strdup_printf("[{name: mpi, label: plain}, %s]", cases[index][1])));
@@ -177,6 +179,38 @@ static void a_projection_measures_the_messages_of_its_collective(void **state) {
   assert_int_equal(shards, 2);
 }
 
+static void a_fault_on_one_device_ends_the_ranks_that_wait_for_it(void **state) {
+  (void)state;
+  write_file("e.yaml", "dataset: iris\nsom: {epochs: 2}\ntimeout: 20\nvariants: " TWO_BY_NCCL "\n");
+  const char *const machines[] = {"MOCK_GPUS=2 MOCK_FAULT_IN=wait",
+                                  "MOCK_GPUS=2 MOCK_FAULT_IN=read_bmus"};
+  for (size_t index = 0; index < G_N_ELEMENTS(machines); index++) {
+    assert_exit(sombench("%s run e.yaml --out out --force", on_mocks(machines[index])), 1);
+    assert_contains(text_at(last_cell_in("out"), "reason"), "rank 1: an illegal memory access");
+  }
+}
+
+static void a_cell_says_if_any_engine_streamed_its_rows(void **state) {
+  (void)state;
+  json_t *cells =
+      run_cells("MOCK_GPUS=4", "{name: mpi, engine: cuda-fast, ranks: 2, gpus_per_rank: [1, 2]}");
+  assert_int_equal(json_array_size(cells), 2);
+  each_item (cell, cells)
+    assert_int_equal(text_is(member(cell, "facts"), "memory", "streamed"),
+                     integer_at(member(cell, "params"), "gpus_per_rank") == 2);
+}
+
+/* Each of two engines has a slice of 256 of the 500 sums. */
+static void a_gpu_without_room_for_the_others_slices_skips_the_cell(void **state) {
+  (void)state;
+  int skipped = 0;
+  each_item (cell, run_cells("MOCK_GPUS=2 MOCK_PEERS=1 MOCK_REFUSED_BYTES=2048",
+                             "{name: mpi, engine: cuda-fast, ranks: 1, gpus_per_rank: [1, 2]}"))
+    skipped += text_is(cell, "status", "skipped") &&
+               strstr(text_at(cell, "reason"), "no room for other GPUs' sums") != NULL;
+  assert_int_equal(skipped, 1);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       scratch_test(exact_sums_give_one_codebook_however_they_travel),
@@ -187,6 +221,9 @@ int main(void) {
       scratch_test(ranks_on_one_gpu_pass_for_hosts_and_are_marked),
       scratch_test(a_cell_that_cannot_have_nccl_is_skipped),
       scratch_test(ranks_that_nccl_refuses_give_its_reason),
-      scratch_test(a_projection_measures_the_messages_of_its_collective)};
+      scratch_test(a_projection_measures_the_messages_of_its_collective),
+      scratch_test(a_fault_on_one_device_ends_the_ranks_that_wait_for_it),
+      scratch_test(a_cell_says_if_any_engine_streamed_its_rows),
+      scratch_test(a_gpu_without_room_for_the_others_slices_skips_the_cell)};
   return cmocka_run_group_tests_name("collectives", tests, NULL, NULL) != 0;
 }

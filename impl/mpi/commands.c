@@ -117,6 +117,8 @@ static void obey(void **engine, const command *message) {
 
 bool som_ranks_enter(som_lookup *find) {
   find_variant = find;
+  /* No other thread calls MPI. Asking for MPI_THREAD_FUNNELED would say so, but Open MPI then takes
+   * longer over every message, which would slow the papers' columns. */
   MPI_Init(NULL, NULL);
   if (own_rank() == 0)
     return true;
@@ -159,11 +161,8 @@ void som_ranks_destroy(void *engine) {
 }
 
 bool som_ranks_locate(void *engine, const som_files *files, bool keeps_sparse, som_error *error) {
-  som_team *team = engine;
-  if (!team->maps_shards)
-    return true;
   announce((command){.action = MAP_SHARDS});
-  return som_team_map_shards(team, files, keeps_sparse, error);
+  return som_team_map_shards(engine, files, keeps_sparse, error);
 }
 
 bool som_ranks_upload(void *engine, const som_data *data, som_error *error) {

@@ -5,6 +5,7 @@
 #include "impl/mpi/at_once.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -22,7 +23,6 @@ static bool read_options(som_team *team, som_error *error) {
                     (int)asked);
   if (team->gpus < 1 || team->gpus > SOM_MOST_GPUS_A_RANK)
     return som_fail(error, "a rank drives 1 to %d devices", SOM_MOST_GPUS_A_RANK);
-  team->maps_shards = strcmp(som_option_choice(problem, "shards"), "mapped") == 0;
   return true;
 }
 
@@ -34,7 +34,7 @@ static bool counts_fit(const som_team *team, som_error *error) {
     return true;
   if (som_team_first_row(team, team->gpus) > INT_MAX)
     return som_unsupported(error, "MPI counts a rank's rows in 31 bits; use more ranks");
-  return team->maps_shards || problem->rows <= INT_MAX ||
+  return problem->maps_shards || problem->rows <= INT_MAX ||
          som_unsupported(error, "MPI scatters rows by 31-bit counts, and this job has more; the "
                                 "mpi variant takes it with `shards: mapped`");
 }
@@ -92,12 +92,8 @@ static bool prepare_engine(void *context, int engine, som_error *error) {
   return !team->engine->prepare || team->engine->prepare(team->engines[engine], error);
 }
 
-static bool wait_for_engine(void *context, int engine, som_error *error) {
-  const som_team *team = context;
-  return !team->engine->wait || team->engine->wait(team->engines[engine], error);
-}
-
-static bool on_every_engine(som_team *team, som_task *task, bool at_once, som_error *error) {
+static bool on_every_engine(som_team *team, som_task *task, som_error *error) {
+  bool at_once = team->method->prepares_at_once;
   return som_ranks_agree(som_for_engines(team->working_engines, at_once, task, team, error), error);
 }
 
@@ -105,7 +101,7 @@ static bool on_every_engine(som_team *team, som_task *task, bool at_once, som_er
 static bool share_survey(som_team *team, som_error *error) {
   som_survey **surveys = team->surveys;
   int engines = team->working_engines, length = (int)(2 * team->problem.dims);
-  if (!on_every_engine(team, survey_engine, team->method->prepares_at_once, error))
+  if (!on_every_engine(team, survey_engine, error))
     return false;
   if (engines <= 0)
     return true;
@@ -122,13 +118,27 @@ static bool share_survey(som_team *team, som_error *error) {
 bool som_team_prepare(som_team *team, som_error *error) {
   const som_team_method *method = team->method;
   return (method->alone || !team->engine->survey || share_survey(team, error)) &&
-         on_every_engine(team, prepare_engine, method->prepares_at_once, error) &&
+         on_every_engine(team, prepare_engine, error) &&
          (!method->prepare ||
           som_ranks_agree(!team->working_engines || method->prepare(team, error), error));
 }
 
 bool som_team_wait(som_team *team, som_error *error) {
-  return on_every_engine(team, wait_for_engine, false, error);
+  bool ok = true;
+  for (int engine = 0; ok && team->engine->wait && engine < team->working_engines; engine++)
+    ok = team->engine->wait(team->engines[engine], error);
+  return som_team_agree_after_wait(team, ok, error);
+}
+
+/* Of engines that share a card, the first is the last to run out of room and stream its rows. Each
+ * says nothing or the same word, so an `or` of the bytes gives that word. */
+static void record_memory(som_team *team) {
+  char *memory = team->facts->memory;
+  int bytes = sizeof team->facts->memory;
+  memset(memory, 0, (size_t)bytes);
+  for (int engine = 0; engine < team->working_engines && !*memory; engine++)
+    snprintf(memory, (size_t)bytes, "%s", team->engine_facts[engine].memory);
+  MPI_Allreduce(MPI_IN_PLACE, memory, bytes, MPI_BYTE, MPI_BOR, MPI_COMM_WORLD);
 }
 
 void som_team_release(som_team *team) {
@@ -138,7 +148,7 @@ void som_team_release(som_team *team) {
   for (int engine = 0; team->engine->release && engine < team->working_engines; engine++)
     team->engine->release(team->engines[engine]);
   team->facts->device_bytes = team->engine_facts->device_bytes;
-  memcpy(team->facts->memory, team->engine_facts->memory, sizeof team->facts->memory);
+  record_memory(team);
   free(team->received_values);
   free(team->received_columns);
   free(team->received_starts);
