@@ -135,16 +135,29 @@ static bool read_at_once(const som_npy *array, int file, int64_t count) {
              MAP_FAILED;
 }
 
+static bool holds(const som_npy *array, const char *path, const char *type, int64_t count,
+                  som_error *error) {
+  return (strcmp(array->type, type) == 0 && !array->column_major &&
+          array->rows * array->columns >= count) ||
+         som_fail(error, "%s: expected %" PRId64 " values of type %s in C order", path, count,
+                  type);
+}
+
+bool som_npy_open_unread(som_npy *array, const char *path, const char *type, int64_t count,
+                         som_error *error) {
+  bool ok = som_npy_open(array, path, error) && holds(array, path, type, count, error);
+  if (!ok)
+    som_npy_close(array);
+  return ok;
+}
+
 bool som_npy_open_as(som_npy *array, const char *path, const char *type, int64_t count,
                      som_error *error) {
   int file = map_file(array, path, error);
   if (file < 0)
     return false;
-  bool ok =
-      (strcmp(array->type, type) == 0 && !array->column_major &&
-       array->rows * array->columns >= count) ||
-      som_fail(error, "%s: expected %" PRId64 " values of type %s in C order", path, count, type);
-  ok = ok && (read_at_once(array, file, count) || som_fail(error, "%s: %s", path, strerror(errno)));
+  bool ok = holds(array, path, type, count, error) &&
+            (read_at_once(array, file, count) || som_fail(error, "%s: %s", path, strerror(errno)));
   close(file);
   if (!ok)
     som_npy_close(array);

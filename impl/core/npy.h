@@ -38,6 +38,9 @@ bool som_npy_open(som_npy *array, const char *path, som_error *error);
  * are read at once if the memory holds them, so that no page is read while a clock runs. */
 bool som_npy_open_as(som_npy *array, const char *path, const char *type, int64_t count,
                      som_error *error);
+/* The same, but a page is read when it is first used. */
+bool som_npy_open_unread(som_npy *array, const char *path, const char *type, int64_t count,
+                         som_error *error);
 /* Safe on a zeroed or closed array. */
 void som_npy_close(som_npy *array);
 

@@ -58,7 +58,8 @@ const som_descriptor som_cuda_fast_descriptor = {
                    "algorithm=online online_kernel=general|"
                    "algorithm=online online_kernel=grid partition=2",
     .tested_under = "mpi ranks=1|mpi ranks=1 gpus_per_rank=3|mpi ranks=2|"
-                    "mpi ranks=2 collective=host|"
+                    "mpi ranks=2 collective=host|mpi ranks=1 gpus_per_rank=3 stream=always|"
+                    "mpi ranks=2 collective=nccl stream=always|"
                     "mpi ranks=2 collective=nccl|mpi ranks=4 collective=nccl shards=mapped|"
                     "mpi ranks=1 gpus_per_rank=8 partition=4 share=false|"
                     "mpi ranks=1 gpus_per_rank=2 partition=16 share=false|mapreduce ranks=1",

@@ -93,16 +93,6 @@ static bool open_file(som_npy *array, json_t *job, const char *key, const char *
   return path && som_npy_open_as(array, path, type, count, error);
 }
 
-/* As som_npy_open_as, but it reads only the header. */
-static bool open_unread(som_npy *array, const char *path, const char *type, int64_t count,
-                        som_error *error) {
-  return som_npy_open(array, path, error) &&
-         ((strcmp(array->type, type) == 0 && !array->column_major &&
-           array->rows * array->columns >= count) ||
-          som_fail(error, "%s: expected %" PRId64 " values of type %s in C order", path, count,
-                   type));
-}
-
 /* The data's files in a job, and how to open them. */
 typedef struct {
   json_t *paths;
@@ -143,7 +133,7 @@ bool som_inputs_open(som_inputs *inputs, json_t *job, const som_problem *problem
                      som_error *error) {
   *inputs = (som_inputs){.data = {.rows = problem->rows, .dims = problem->dims}};
   data_files files = {json_object_get(job, "data"),
-                      problem->maps_shards ? open_unread : som_npy_open_as};
+                      problem->maps_shards ? som_npy_open_unread : som_npy_open_as};
   bool ok = open_data(inputs, files, error);
   ok = ok && open_file(&inputs->codebook_file, job, "codebook", SOM_NPY_FLOAT32,
                        som_grid_nodes(problem->config.grid) * problem->dims, error);
