@@ -55,11 +55,6 @@ static bool open_peer(int device, int peer) {
   return opened[device][peer];
 }
 
-static bool create_event(cudaEvent_t *event, som_error *error) {
-  return som_cuda_check(cudaEventCreateWithFlags(event, cudaEventDisableTiming),
-                        "creating an event", error);
-}
-
 static bool create(void **created, const int *devices, int count, som_reducer ranks,
                    som_error *error) {
   if (count > SOM_ADDER_MOST_PARTS)
@@ -71,12 +66,12 @@ static bool create(void **created, const int *devices, int count, som_reducer ra
   for (int part = 0; part < count; part++) {
     member *own = &self->members[part];
     own->device = devices[part];
-    if (!select_device(self, part, error) || !create_event(&own->reached, error))
+    if (!select_device(self, part, error) || !som_cuda_create_event(&own->reached, error))
       return false;
     for (int other = 0; other < count; other++)
       own->sees[other] = open_peer(own->device, devices[other]);
   }
-  return select_device(self, 0, error) && create_event(&self->released, error) &&
+  return select_device(self, 0, error) && som_cuda_create_event(&self->released, error) &&
          (!ranks.reduce || ranks.on_host ||
           som_cuda_check(cudaStreamCreateWithFlags(&self->own_hub, cudaStreamNonBlocking),
                          "creating a stream", error));

@@ -1,5 +1,6 @@
 #include "impl/cuda/device.h"
 
+#include "impl/core/data.h"
 #include "impl/core/grid.h"
 #include "impl/core/support.h"
 #include "impl/cuda/census.h"
@@ -106,6 +107,11 @@ bool som_cuda_create_stream(const som_cuda *cuda, cudaStream_t *stream, som_erro
   return cuda->partition ? som_partition_stream(cuda->partition, stream, error)
                          : som_cuda_check(cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking),
                                           "creating a stream", error);
+}
+
+bool som_cuda_create_event(cudaEvent_t *event, som_error *error) {
+  return som_cuda_check(cudaEventCreateWithFlags(event, cudaEventDisableTiming),
+                        "creating an event", error);
 }
 
 /* Moves the engine's stream to one part of the card, and counts where its kernels really run. */
@@ -244,6 +250,19 @@ bool som_cuda_allocate(som_cuda *cuda, void *pointer, int64_t bytes, som_error *
 
 cudaError_t som_cuda_copy(som_cuda *cuda, void *to, const void *from, int64_t bytes) {
   return som_staging_copy(&cuda->staging, cuda->problem.cores, cuda->stream, to, from, bytes);
+}
+
+bool som_cuda_copy_rows(som_cuda *cuda, const float *values, const int32_t *columns,
+                        const int64_t *row_starts, const som_data *rows, som_error *error) {
+  int64_t first = rows->row_starts ? *rows->row_starts : 0;
+  int64_t bytes = som_data_entries(rows) * (int64_t)sizeof(float);
+  cudaError_t status = som_cuda_copy(cuda, (void *)values, rows->values + first, bytes);
+  if (status == cudaSuccess && rows->row_starts)
+    status = som_cuda_copy(cuda, (void *)columns, rows->columns + first, bytes);
+  if (status == cudaSuccess && rows->row_starts)
+    status = som_cuda_copy(cuda, (void *)row_starts, rows->row_starts,
+                           (rows->rows + 1) * (int64_t)sizeof(int64_t));
+  return som_cuda_check(status, "copying", error);
 }
 
 bool som_cuda_upload(som_cuda *cuda, const som_data *data, int64_t capacity, som_error *error) {

@@ -47,6 +47,8 @@ const void *som_cuda_probe_kernel(void);
 /* A further stream on the engine's multiprocessors. The caller destroys it before som_cuda_close.
  */
 bool som_cuda_create_stream(const som_cuda *cuda, cudaStream_t *stream, som_error *error);
+/* For ordering, and not for timing. */
+bool som_cuda_create_event(cudaEvent_t *event, som_error *error);
 /* One thread may drive several cards, so every hook selects its own first. */
 bool som_cuda_select(const som_cuda *cuda, som_error *error);
 
@@ -60,6 +62,9 @@ bool som_cuda_lacks_room(const som_cuda *cuda, const char *what, int64_t bytes, 
 bool som_cuda_allocate(som_cuda *cuda, void *pointer, int64_t bytes, som_error *error);
 /* In the engine's stream, in any direction. A large upload takes several threads. */
 cudaError_t som_cuda_copy(som_cuda *cuda, void *to, const void *from, int64_t bytes);
+/* Into arrays on the card, which start at the rows' first entry. Dense rows use only `values`. */
+bool som_cuda_copy_rows(som_cuda *cuda, const float *values, const int32_t *columns,
+                        const int64_t *row_starts, const som_data *rows, som_error *error);
 /* Allocates rows and BMUs for `capacity` rows and the codebook, and copies `data` in. */
 bool som_cuda_upload(som_cuda *cuda, const som_data *data, int64_t capacity, som_error *error);
 

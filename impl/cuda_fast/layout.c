@@ -69,17 +69,6 @@ static bool all_rows_fit(cuda_fast *self, fast_chunk_size all, bool allows_group
   return som_cuda_has_room(&self->cuda, bytes + fast_sums_length(self) * (int64_t)sizeof(double));
 }
 
-static bool copy_all_rows(cuda_fast *self, som_error *error) {
-  const som_data *data = &self->data;
-  const fast_view *view = &self->view;
-  int64_t first = view->first_entry, bytes = view->entries * (int64_t)sizeof(float);
-  return fast_copy(self, view->values, data->values + first, bytes, error) &&
-         (!data->row_starts ||
-          (fast_copy(self, (void *)view->entry_columns, data->columns + first, bytes, error) &&
-           fast_copy(self, (void *)view->row_starts, data->row_starts,
-                     (data->rows + 1) * (int64_t)sizeof(int64_t), error)));
-}
-
 static int64_t chunk_needs(void *engine, fast_chunk_size size) {
   return count_memory(engine, size, true);
 }
@@ -104,5 +93,8 @@ bool fast_upload_rows(cuda_fast *self, som_error *error) {
   bool allows_groups = all_rows_fit(self, all, true);
   if (!allows_groups && (self->grouping == FAST_GROUPS_ALWAYS || !all_rows_fit(self, all, false)))
     return upload_in_chunks(self, error);
-  return take_memory(self, all, allows_groups, error) && copy_all_rows(self, error);
+  const fast_view *view = &self->view;
+  return take_memory(self, all, allows_groups, error) &&
+         som_cuda_copy_rows(&self->cuda, view->values, view->entry_columns, view->row_starts,
+                            &self->data, error);
 }

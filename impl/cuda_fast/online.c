@@ -75,8 +75,7 @@ bool fast_online_create(void **engine, const som_problem *problem, som_facts *fa
   self->needs.cluster_blocks =
       ok && !self->cuda.partition ? online_cluster_blocks(self->needs.shared_bytes) : 1;
   for (int queue = 0; ok && queue < 2; queue++)
-    ok = som_cuda_check(cudaEventCreateWithFlags(&self->copied[queue], cudaEventDisableTiming),
-                        "creating an event", error);
+    ok = som_cuda_create_event(&self->copied[queue], error);
   return ok;
 }
 

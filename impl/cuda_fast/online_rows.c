@@ -19,19 +19,9 @@ static bool take_memory(som_cuda *cuda, online_view *view, bool sparse, int64_t 
   return true;
 }
 
-static bool copy(som_cuda *cuda, const void *to, const void *from, int64_t bytes,
-                 som_error *error) {
-  return som_cuda_check(som_cuda_copy(cuda, (void *)to, from, bytes), "copying", error);
-}
-
 static bool copy_rows(som_cuda *cuda, const online_view *view, const som_data *rows,
                       som_error *error) {
-  int64_t first = view->first_entry, bytes = som_data_entries(rows) * (int64_t)sizeof(float);
-  return copy(cuda, view->values, rows->values + first, bytes, error) &&
-         (!rows->row_starts ||
-          (copy(cuda, view->entry_columns, rows->columns + first, bytes, error) &&
-           copy(cuda, view->row_starts, rows->row_starts,
-                (rows->rows + 1) * (int64_t)sizeof(int64_t), error)));
+  return som_cuda_copy_rows(cuda, view->values, view->entry_columns, view->row_starts, rows, error);
 }
 
 static bool start_streaming(online_rows *self, som_cuda *cuda, online_view *view,
@@ -93,7 +83,9 @@ bool online_survey_all_rows(const online_rows *self, som_cuda *cuda, const onlin
     return true;
   }
   online_survey_rows(view, cuda->multiprocessors, cuda->stream);
-  return copy(cuda, found, view->survey, sizeof *found, error) && som_cuda_wait(cuda, error);
+  return som_cuda_check(som_cuda_copy(cuda, found, view->survey, sizeof *found), "copying",
+                        error) &&
+         som_cuda_wait(cuda, error);
 }
 
 int64_t online_queue_row(online_rows *self, int64_t row) {

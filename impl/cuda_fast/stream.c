@@ -91,11 +91,6 @@ bool fast_enter_chunk(cuda_fast *self, int64_t index, som_error *error) {
                         error);
 }
 
-static bool create_event(cudaEvent_t *event, som_error *error) {
-  return som_cuda_check(cudaEventCreateWithFlags(event, cudaEventDisableTiming),
-                        "creating an event", error);
-}
-
 bool fast_open_stream(cuda_fast *self, fast_chunk_plan plan, som_error *error) {
   fast_stream *stream = &self->stream;
   som_cuda *cuda = &self->cuda;
@@ -105,7 +100,8 @@ bool fast_open_stream(cuda_fast *self, fast_chunk_plan plan, som_error *error) {
   /* The landing is first free once it has been cleared. */
   bool ok =
       stream->chunks && som_cuda_create_stream(cuda, &stream->copies, error) &&
-      create_event(&stream->landed, error) && create_event(&stream->emptied, error) &&
+      som_cuda_create_event(&stream->landed, error) &&
+      som_cuda_create_event(&stream->emptied, error) &&
       som_cuda_allocate(cuda, &stream->landing, landing_bytes + plan.kept_bytes, error) &&
       som_cuda_check(cudaEventRecord(stream->emptied, cuda->stream), "recording an event", error);
   if (!ok)

@@ -31,8 +31,7 @@ static bool create(void **engine, const som_problem *problem, som_facts *facts, 
   self->streams[0] = self->cuda.stream;
   bool ok = true;
   for (int64_t index = 0; ok && self->concurrent && index < problem->config.stimuli; index++)
-    ok = som_cuda_check(cudaEventCreateWithFlags(&self->events[index], cudaEventDisableTiming),
-                        "creating an event", error) &&
+    ok = som_cuda_create_event(&self->events[index], error) &&
          (index == 0 || som_cuda_create_stream(&self->cuda, &self->streams[index], error));
   return ok;
 }
