@@ -17,7 +17,7 @@ constexpr int SMALL_MAP_FOR_LONG_ROWS = 128, SMALL_MAP_FOR_SHORT_ROWS = 512;
 constexpr int LEAST_PANELS_TO_SORT_ALWAYS = 32;
 /* Of a block of rows and a panel: a first search that is long enough to repay placing its nodes. */
 constexpr int64_t LEAST_PAIRS_TO_PLACE = 1 << 15;
-constexpr int64_t LEAST_COLUMNS = 5, LEAST_WEIGHTS = 1 << 15, LEAST_VALUES = 1 << 23;
+constexpr int64_t LEAST_NODES = 1 << 13, LEAST_WEIGHTS = 1 << 15, LEAST_VALUES = 1 << 23;
 constexpr int64_t MOST_DOUBTS = 1 << 24;
 
 int32_t steps_for(const fast_view &view) {
@@ -176,14 +176,15 @@ bool suits_shape(const cuda_fast *self) {
   if (view.dims >= LEAST_COLUMNS_FOR_A_BLOCK) {
     int64_t pairs = parts(view.rows, BLOCK_ROWS) * parts(view.nodes, WIDE_PANEL);
     return view.nodes > NARROW_PANEL &&
-           (pairs > self->cuda.multiprocessors || !fast_has_few_rows(self));
+           (2 * pairs > self->cuda.multiprocessors || !fast_has_few_rows(self));
   }
   if (view.dims > FAST_SHORT_COLUMNS)
     return true;
-  int64_t weights = (int64_t)view.nodes * view.dims;
-  return view.dims >= LEAST_COLUMNS &&
-         (weights >= LEAST_WEIGHTS ||
-          (view.dims > STEP_COLUMNS && (int64_t)view.rows * view.dims >= LEAST_VALUES));
+  /* Up to a step's columns, the product costs the same however few they are. */
+  if (view.dims <= STEP_COLUMNS)
+    return view.dims > 1 && view.nodes >= LEAST_NODES;
+  return (int64_t)view.nodes * view.dims >= LEAST_WEIGHTS ||
+         (int64_t)view.rows * view.dims >= LEAST_VALUES;
 }
 
 } // namespace
