@@ -5,14 +5,14 @@
 #include "impl/cuda/staging.h"
 
 #include "impl/core/support.h"
+#include "impl/cuda/uncached.h"
 
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <string.h>
 
-enum { PIECE_BYTES = 64 << 10, MOST_THREADS = 8 };
-enum { LEAST_SLOT_BYTES = 512 << 10, MOST_SLOT_BYTES = 2 << 20, LEAST_CHUNKS = 64 };
+enum { PIECE_BYTES = 32 << 10, MOST_THREADS = 14 };
+enum { LEAST_SLOT_BYTES = 512 << 10, MOST_SLOT_BYTES = 1 << 20, LEAST_CHUNKS = 64 };
 /* What a copy must have to repay the start of a thread, and the pinning of the ring. */
 enum { LEAST_BYTES_A_THREAD = 2 << 20, LEAST_BYTES_TO_PIN = 24 << 20 };
 
@@ -38,8 +38,8 @@ static void *fill_ring(void *argument) {
       sched_yield();
     }
     int64_t slot = chunk % SOM_STAGING_SLOTS, bytes = som_min(PIECE_BYTES, self->bytes - start);
-    memcpy(self->ring + slot * self->slot_bytes + start % self->slot_bytes, self->from + start,
-           (size_t)bytes);
+    som_copy_uncached(self->ring + slot * self->slot_bytes + start % self->slot_bytes,
+                      self->from + start, (size_t)bytes);
     self->filled_bytes[slot] += bytes;
   }
 }
