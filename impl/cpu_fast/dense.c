@@ -7,6 +7,8 @@
 
 /* A row may keep this many distances, or a quarter of its own size if that is more. */
 enum { FEW_TILES = 8, MOST_REMEMBERED_TILES = 64, RESTING_EPOCHS = 3 };
+/* A shorter row's product with a tile costs less than keeping its distance to that tile. */
+enum { LEAST_COLUMNS_TO_REMEMBER = 33 };
 /* Above this share of a full search's products, the balls cost more than they save. */
 #define MOST_USEFUL_SHARE 0.8
 
@@ -19,8 +21,9 @@ bool cpu_prepare_search(cpu_fast *self, som_error *error) {
   if (self->search == SOM_SEARCH_FULL || self->tree.counts[0] == 1)
     return true;
   int64_t remembered = som_min(som_max(FEW_TILES, self->dims / 4), MOST_REMEMBERED_TILES);
-  bool remembers = self->tree.counts[0] <= remembered && !is_on_circle(self) && !self->whole &&
-                   !cpu_has_windows(self);
+  bool repays = self->dims >= LEAST_COLUMNS_TO_REMEMBER || self->search == SOM_SEARCH_PRUNED;
+  bool remembers = repays && self->tree.counts[0] <= remembered && !is_on_circle(self) &&
+                   !self->whole && !cpu_has_windows(self);
   return (remembers ? drift_prepare : balls_prepare)(self, error);
 }
 
