@@ -19,7 +19,7 @@ groups:
       - {name: cuda-fast, label: in 12 GB, device_memory: 12000} # too little for the groups
       - {name: cuda-fast, label: in 2 GB, device_memory: 2000}
 
-  # Neither search has room for the rows, so both are laid out for a trial before one streams them.
+  # Two columns by cosine, which have a search of their own, streamed in many chunks.
   - name: no-room
     dataset: {rows: 2000000, dims: 2}
     som: {map: 100x100, metric: cosine}

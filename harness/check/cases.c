@@ -92,7 +92,7 @@ static const char *const gpu_shape_cases[] = {
     "rows=1100 dims=20 map=50x47 epochs=8",
     "rows=140 dims=6 map=131x130 epochs=3",
     "rows=40 dims=600 map=19x17 epochs=2",
-    "metric=cosine rows=140 dims=2 map=91x91 epochs=2",
+    "rows=140 dims=2 map=91x91 epochs=2",
     "dims=20 map=19x17 epochs=6", /* if streamed, one chunk's padding is the next one's rows */
     /* Sparse rows on a GPU: two groups of tiles, and rows of more entries than a warp has lanes. */
     "name=tweets rows=40 dims=300 map=81x79 epochs=3",

@@ -1,5 +1,5 @@
 /* Chooses how dense rows are searched. Balls need a map so large that its tiles are small; a
- * smaller map has so few tiles that each row can remember its distance to every one. Shadows
+ * smaller map has so few tiles that each long row can remember its distance to every one. Shadows
  * always take balls, which sort the rows, so that rows in turn are compared with the same nodes.
  * So do windows, whose rows can remember nothing. */
 #include "impl/core/support.h"

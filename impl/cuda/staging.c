@@ -4,9 +4,11 @@
  * it, so the ring is a small share of the copy. */
 #include "impl/cuda/staging.h"
 
+#include "impl/core/allowance.h"
 #include "impl/core/support.h"
 #include "impl/cuda/uncached.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -75,7 +77,8 @@ static bool lies_in(const void *pointer, enum cudaMemoryType type) {
 
 static int usable_cores(void) {
   cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  return (int)fmin(count, som_granted_cores());
 }
 
 /* Keeps a ring that suits a copy of `bytes`, or makes one. Failing only makes the copy slower. */

@@ -9,7 +9,7 @@
 #include <emmintrin.h>
 #endif
 
-/* `to` starts a cache line. The bytes have reached memory when it returns. */
+/* `to` starts a cache line. A later atomic store is ordered after the bytes. */
 static inline void som_copy_uncached(char *to, const char *from, size_t bytes) {
   size_t done = 0;
 #ifdef __SSE2__

@@ -180,9 +180,12 @@ bool suits_shape(const cuda_fast *self) {
   }
   if (view.dims > FAST_SHORT_COLUMNS)
     return true;
+  /* The search of points meets no near-ties on a circle, and prunes even streamed rows. */
+  if (view.dims == 1 || (view.dims == 2 && (view.cosine || self->streams)))
+    return false;
   /* Up to a step's columns, the product costs the same however few they are. */
   if (view.dims <= STEP_COLUMNS)
-    return view.dims > 1 && view.nodes >= LEAST_NODES;
+    return view.nodes >= LEAST_NODES;
   return (int64_t)view.nodes * view.dims >= LEAST_WEIGHTS ||
          (int64_t)view.rows * view.dims >= LEAST_VALUES;
 }
