@@ -51,8 +51,7 @@ void fast_search_points(cuda_fast *self);
 void fast_pack_points(cuda_fast *self, bool scales);
 
 inline bool fast_packs_when_scaling(const cuda_fast *self) {
-  return self->method == &fast_short_method && self->tiles.points && self->view.cosine &&
-         self->searched && self->view.rows > 0;
+  return self->view.cosine && self->searched && self->tiles.points && self->view.rows > 0;
 }
 
 #endif
