@@ -28,7 +28,6 @@ static void lay_out(cuda_fast *self, fast_chunk_size size, bool allows_groups,
                       .entries = size.entries};
   fast_expect_gaps(view, config->ignore_missing && !sparse); /* for room, until the rows are seen */
   self->method = choose_method(self, allows_groups);
-  self->tiles = (fast_tiles){0}; /* whatever the method, scaling the nodes looks for points there */
   fast_take(memory, &view->values, view->entries, sizeof(float));
   if (sparse) {
     fast_take(memory, &view->row_starts, size.rows + 1, sizeof(int64_t));
