@@ -75,9 +75,15 @@ static outcome audit_clock(const trial *self, GError **doubt) {
  *
  * A built-in variant makes the same run, with its steps checked. Rounding and ties can lead an
  * honest program to another map, as another seed would. So a map that is not close to that run's is
- * judged as a reference would judge it, by the mean and sd of several seeds. */
+ * judged as a reference would judge it, by the mean and sd of several seeds.
+ *
+ * One wide epoch leaves a large map so flat that neighbours differ by little more than float32's
+ * rounding, which then decides its TE. So a map that is the verified one but for rounding passes
+ * with any TE. */
 enum { SEEDS = 5, MOST_SEEDS = 20 };
+/* Both are shares of how far the verified run moved its codebook. */
 #define LEAST_MOVED_SHARE 0.1
+#define ROUNDING_SHARE 1e-4
 
 /* `worse_only` lets a figure be as much better as it likes. */
 static bool is_like(const quantity *what, double own, const double *verified, size_t count,
@@ -115,6 +121,13 @@ static outcome audit_map(trial *self, GError **doubt) {
     bool like_qe = is_like(&quantity_qe, own.qe, qes, runs, yardstick, doubt);
     if (like_qe && (yardstick || is_like(&quantity_te, own.te, tes, runs, true, doubt)))
       return OUTCOME_OK;
+    if (like_qe && runs == 1) {
+      double distance = INFINITY;
+      g_clear_error(doubt);
+      ran = verified_map_distance(self, &distance, doubt);
+      if (ran != OUTCOME_OK || distance <= ROUNDING_SHARE * found.moved)
+        return ran;
+    }
     /* TE can have a rare second mode, so it alone needs more seeds to condemn a map. */
     if (!like_qe && runs > 1)
       break;

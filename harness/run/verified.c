@@ -50,7 +50,7 @@ void verified_map_offer(trial *self) {
 }
 
 static outcome run_verified(const trial *self, const variant *chosen, run_request part,
-                            int64_t seed, verified_map *found, GError **error) {
+                            int64_t seed, verified_map *found, double *distance, GError **error) {
   g_autoptr(json_t) params = params_for(chosen, self->cell->params, NULL, NULL);
   json_object_set_new(params, "seed", json_integer(seed));
   process *worker = NULL;
@@ -71,25 +71,36 @@ static outcome run_verified(const trial *self, const variant *chosen, run_reques
   rows.rows = part.rows;
   *found = (verified_map){quality_measure(&run->config, &rows, result.codebook->values, NULL),
                           codebook_distance(run->start.codebook, result.codebook)};
+  if (distance)
+    *distance = codebook_distance(self->checked_codebook, result.codebook);
   return OUTCOME_OK;
 }
 
-outcome verified_map_for(const trial *self, run_request part, int64_t seed, verified_map *found,
-                         GError **error) {
-  const verified_map *known = recall(self, part, seed);
-  if (known) {
-    *found = *known;
-    return OUTCOME_OK;
-  }
+static outcome run_fastest(const trial *self, run_request part, int64_t seed, verified_map *found,
+                           double *distance, GError **error) {
   outcome ran = OUTCOME_SKIPPED;
   for (const char *const *name = variants_by_speed(self->cell->params);
        *name && ran != OUTCOME_OK && ran != OUTCOME_STOPPED; name++) {
     g_clear_error(error);
-    ran = run_verified(self, variant_find(*name, NULL), part, seed, found, error);
+    ran = run_verified(self, variant_find(*name, NULL), part, seed, found, distance, error);
   }
   if (ran == OUTCOME_OK)
     remember(self, part, seed, *found);
   else
     g_prefix_error(error, "there is no verified run to set its map against: ");
   return ran;
+}
+
+outcome verified_map_for(const trial *self, run_request part, int64_t seed, verified_map *found,
+                         GError **error) {
+  const verified_map *known = recall(self, part, seed);
+  if (!known)
+    return run_fastest(self, part, seed, found, NULL, error);
+  *found = *known;
+  return OUTCOME_OK;
+}
+
+outcome verified_map_distance(const trial *self, double *distance, GError **error) {
+  return run_fastest(self, self->sizes.timed, (int64_t)self->training->seed, &(verified_map){0},
+                     distance, error);
 }

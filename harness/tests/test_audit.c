@@ -94,6 +94,29 @@ static void a_map_with_no_probes_must_be_like_a_verified_one(void **state) {
   }
 }
 
+/* After each job, every weight is moved by up to `noise`. */
+static const char *report_of_flat_map(const char *noise) {
+  write_file("shake.py",
+             "import array, glob, random, sys\n"
+             "for line in sys.stdin:\n"
+             "    for name in glob.glob('out/.sombench-scratch/*/codebook.npy'):\n"
+             "        whole, most = open(name, 'rb').read(), float(sys.argv[1])\n"
+             "        random.seed(1)\n"
+             "        weights = [weight + random.uniform(-most, most)\n"
+             "                   for weight in array.array('f', whole[128:])]\n"
+             "        with open(name, 'wb') as file:\n"
+             "            file.write(whole[:128] + array.array('f', weights).tobytes())\n"
+             "    print(line, end='', flush=True)\n");
+  return report_with(NO_PROBES, keep(g_strconcat("python3 shake.py ", noise, NULL)),
+                     "sweep: {tied: {epochs: 1, radius: 300}}\n");
+}
+
+static void rounding_may_decide_the_te_of_a_flat_map(void **state) {
+  (void)state;
+  assert_trusted(report_of_flat_map("5e-5"));
+  assert_contains(report_of_flat_map("1e-3"), "its TE is");
+}
+
 static void an_extrapolated_map_is_audited_too(void **state) {
   (void)state;
   const char *samples = "sed -u 's/^{/{\"sample_steps\":true,/'", *short_budget = "budget: 0.001\n";
@@ -107,6 +130,7 @@ int main(void) {
                                      scratch_test(the_gate_audits_too),
                                      scratch_test(slow_files_are_no_cause_for_doubt),
                                      scratch_test(a_map_with_no_probes_must_be_like_a_verified_one),
+                                     scratch_test(rounding_may_decide_the_te_of_a_flat_map),
                                      scratch_test(an_extrapolated_map_is_audited_too)};
   return cmocka_run_group_tests_name("audit", tests, NULL, NULL) != 0;
 }
