@@ -60,9 +60,25 @@ static named_lines names_of_rows(const table *whole) {
   return lines;
 }
 
+/* A gap goes only with a row or a column that is cut away. */
+static bool keeps_gap(const table *whole, const bool *rows, const bool *columns,
+                      const table_gap *gap) {
+  for (guint row = 0; rows && row < table_rows(whole); row++)
+    if (!rows[row] && g_str_equal(table_cell_at(whole, row, 0)->text, gap->row))
+      return false;
+  for (guint index = 0; columns && index < whole->columns->len; index++)
+    if (!columns[index] && g_strcmp0(table_column_at(whole, index)->heading, gap->heading) == 0)
+      return false;
+  return true;
+}
+
 /* Without notes. NULL keeps all rows, or all columns. */
 static table *cells_of(const table *whole, const bool *rows, const bool *columns) {
   table *result = table_new(whole->id, whole->title);
+  result->ranked = whole->ranked;
+  each (gap, whole->gaps)
+    if (keeps_gap(whole, rows, columns, gap))
+      list_add(&result->gaps, *gap);
   for (guint index = 0; index < whole->columns->len; index++) {
     const table_column *own = table_column_at(whole, index);
     if (!columns || columns[index])
@@ -77,6 +93,8 @@ static table *cells_of(const table *whole, const bool *rows, const bool *columns
         table_add_figure(result, cell->figure, cell->quantity);
       else
         table_add_text(result, cell->text);
+      if (cell->leads)
+        table_mark_leader(result);
     }
   return result;
 }

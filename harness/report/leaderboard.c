@@ -115,12 +115,18 @@ typedef struct {
   table *result;
   const board_outline *board;
   bool says_how; /* it has a column for ran_as */
-  /* Under the start of a sentence and, after a newline, its reason: the names that go between. */
-  grouped_texts gaps;
 } composer;
 
-static void note_gap(composer *self, const char *start, const char *name, const char *reason) {
-  add_once(texts_to_extend(&self->gaps, interned("%s\n%s", start, reason)), name);
+static void note_figure(composer *self, const workload *work, const quantity *what,
+                        const char *verb, const char *codes, const char *reason) {
+  list_add(&self->result->gaps, (table_gap){interned("\"%s\" %s", what->heading, verb), codes,
+                                            reason, work->name, what->heading});
+}
+
+static void note_entry(composer *self, const workload *work, const entry *one, const char *verb,
+                       const char *reason) {
+  list_add(&self->result->gaps, (table_gap){interned("%s %s", one->column.series->label, verb),
+                                            work->name, reason, work->name, NULL});
 }
 
 static bool applies(const quantity *what, const entry *one) {
@@ -135,12 +141,12 @@ static figure shown_figure(composer *self, const workload *work, const entry *on
   if (!found.absent || !cell_is_ok(one->cell))
     return found;
   if (!applies(what, one)) {
-    table_add_note(self->result, "The k-means codes make no map, and so have no common QE.");
+    note_figure(self, work, what, "does not apply to", "the k-means codes", "they make no map");
     return figure_absent("");
   }
   found.cell = one->cell;
-  note_gap(self, interned("\"%s\" is unavailable for", what->heading), one->column.series->label,
-           *found.absent ? found.absent : "it was not measured");
+  note_figure(self, work, what, "is unavailable for", one->column.series->label,
+              *found.absent ? found.absent : "it was not measured");
   return found;
 }
 
@@ -161,45 +167,15 @@ static void add_row(composer *self, const workload *work, const entry *one) {
 
 /* A cell that was skipped or not run has only a note. */
 static void add_entry(composer *self, const workload *work, const entry *one) {
-  const char *label = one->column.series->label;
   if (!one->cell || one->cell->status == CELL_SKIPPED) {
-    note_gap(self, interned("%s is missing at", label), work->name,
-             one->cell ? one->cell->reason : "not run yet");
+    note_entry(self, work, one, "is missing at", one->cell ? one->cell->reason : "not run yet");
     return;
   }
   add_row(self, work, one);
   if (!cell_is_ok(one->cell))
-    note_gap(self, interned("%s failed at", label), work->name, one->cell->reason);
+    note_entry(self, work, one, "failed at", one->cell->reason);
   else if (*one->cell->suspect)
-    note_gap(self, interned("%s has no rank at", label), work->name, one->cell->suspect);
-}
-
-/* A note for each workload would bury the others, and the gaps have notes that name the codes. */
-static void shorten_notes(table *result) {
-  int64_t fewest_judged = INT64_MAX;
-  for (guint index = 0; index < result->cells->len; index++) {
-    const table_cell *cell = &g_array_index(result->cells, table_cell, index);
-    if (!cell->quantity || !(cell->figure.absent || cell->quantity->of_search))
-      continue;
-    guint place = 0;
-    if (g_ptr_array_find_with_equal_func(result->notes, table_cell_note(cell), g_str_equal, &place))
-      g_ptr_array_remove_index(result->notes, place);
-    if (!cell->figure.absent && cell->figure.marks & MARK_SAMPLED)
-      fewest_judged = MIN(fewest_judged, cell->figure.cell->wrong_nodes.rows);
-  }
-  if (fewest_judged < INT64_MAX)
-    table_add_note(result, "Wrong nodes with the mark r are of %" PRId64 " rows or more.",
-                   fewest_judged);
-}
-
-static void add_notes(composer *self) {
-  table_explain(self->result);
-  shorten_notes(self->result);
-  each (gap, self->gaps) {
-    g_auto(GStrv) parts = g_strsplit(gap->name, "\n", 2);
-    table_add_note(self->result, "%s %s: %s%s", parts[0], joined(gap->texts, ", "), parts[1],
-                   g_str_has_suffix(parts[1], ".") ? "" : ".");
-  }
+    note_entry(self, work, one, "has no rank at", one->cell->suspect);
 }
 
 table *leaderboard_table(const outline *experiment, const board_outline *board,
@@ -226,8 +202,7 @@ table *leaderboard_table(const outline *experiment, const board_outline *board,
   each (work, all)
     each (one, work->entries)
       add_entry(&self, work, one);
-  add_notes(&self);
-  grouped_texts_clear(&self.gaps);
+  table_explain(self.result);
   return self.result;
 }
 

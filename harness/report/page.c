@@ -27,14 +27,12 @@ static void clear_cell(gpointer pointer) {
 
 table *table_new(const char *id, const char *title) {
   table *self = g_new(table, 1);
-  *self = (table){g_strcanon(g_ascii_strdown(id, -1), G_CSET_a_2_z G_CSET_DIGITS, '-'),
-                  plain(title),
-                  g_array_new(FALSE, FALSE, sizeof(table_column)),
-                  g_array_new(FALSE, FALSE, sizeof(table_cell)),
-                  g_ptr_array_new_with_free_func(g_free),
-                  g_ptr_array_new_with_free_func(g_free),
-                  NULL,
-                  false};
+  *self = (table){.id = g_strcanon(g_ascii_strdown(id, -1), G_CSET_a_2_z G_CSET_DIGITS, '-'),
+                  .title = plain(title),
+                  .columns = g_array_new(FALSE, FALSE, sizeof(table_column)),
+                  .cells = g_array_new(FALSE, FALSE, sizeof(table_cell)),
+                  .notes = g_ptr_array_new_with_free_func(g_free),
+                  .legend = g_ptr_array_new_with_free_func(g_free)};
   g_array_set_clear_func(self->columns, clear_column);
   g_array_set_clear_func(self->cells, clear_cell);
   return self;
@@ -47,6 +45,7 @@ void table_free(table *self) {
   g_array_unref(self->cells);
   g_ptr_array_unref(self->notes);
   g_ptr_array_unref(self->legend);
+  list_clear(&self->gaps);
   g_free(self);
 }
 
@@ -96,9 +95,10 @@ void table_drop_legend(table *self) {
   g_ptr_array_set_size(self->legend, 0);
 }
 
-const char *table_cell_note(const table_cell *cell) {
+/* How its figure was taken, or why it is unavailable; or an empty string. */
+static const char *cell_note(const table_cell *cell) {
   const figure *shown = &cell->figure;
-  if (!cell->quantity || !shown->cell)
+  if (!shown->cell)
     return "";
   if (cell->quantity->remark)
     return cell->quantity->remark(shown->cell);
@@ -107,16 +107,42 @@ const char *table_cell_note(const table_cell *cell) {
   return shown->note ? shown->note : "";
 }
 
+static void explain_gaps(table *self) {
+  g_auto(grouped_texts) names = {0};
+  each (gap, self->gaps)
+    add_once(texts_to_extend(&names, interned("%s\n%s", gap->start, gap->reason)), gap->name);
+  each (alike, names) {
+    g_auto(GStrv) parts = g_strsplit(alike->name, "\n", 2);
+    table_add_note(self, "%s %s: %s%s", parts[0], joined(alike->texts, ", "), parts[1],
+                   g_str_has_suffix(parts[1], ".") ? "" : ".");
+  }
+}
+
+/* In a ranking, a note on each workload's sample would bury the others. */
+static void explain_figures(table *self) {
+  int64_t fewest_judged = INT64_MAX;
+  for (guint index = 0; index < self->cells->len; index++) {
+    const table_cell *cell = &g_array_index(self->cells, table_cell, index);
+    if (!cell->quantity || (self->ranked && cell->figure.absent))
+      continue;
+    if (!self->ranked || !cell->quantity->of_search)
+      table_add_note(self, "%s", cell_note(cell));
+    else if (cell->figure.marks & MARK_SAMPLED)
+      fewest_judged = MIN(fewest_judged, cell->figure.cell->wrong_nodes.rows);
+  }
+  if (fewest_judged < INT64_MAX)
+    table_add_note(self, "Wrong nodes with the mark r are of %" PRId64 " rows or more.",
+                   fewest_judged);
+}
+
 void table_explain(table *self) {
+  explain_figures(self);
   unsigned marks = 0;
   bool intervals = false, spreads = false;
   g_auto(text_list) datasets = {0}, conditions = {0};
   for (guint index = 0; index < self->cells->len; index++) {
     const table_cell *cell = &g_array_index(self->cells, table_cell, index);
-    if (!cell->quantity)
-      continue;
-    table_add_note(self, "%s", table_cell_note(cell));
-    if (cell->figure.absent)
+    if (!cell->quantity || cell->figure.absent)
       continue;
     table_add_legend(self, cell->quantity->meaning);
     marks |= cell->figure.marks;
@@ -140,6 +166,7 @@ void table_explain(table *self) {
   table_add_legend(self, legend);
   if (conditions.count)
     table_add_note(self, "What differs: %s.", joined(conditions, ", "));
+  explain_gaps(self);
 }
 
 guint table_band_span(const table *self, guint first, guint end) {

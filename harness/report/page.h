@@ -18,15 +18,23 @@ typedef struct {
   unsigned stated_marks; /* those that its band or heading puts in words */
 } table_column;
 
+/* Something that a ranking lacks. Its note is "START NAME: REASON.", and gaps that differ only in
+ * their names share one. All are interned. */
+typedef struct {
+  const char *start, *name, *reason;
+  const char *row, *heading; /* where it is; the heading is NULL for a whole row */
+} table_gap;
+
 /* The first column names the rows. */
 typedef struct {
   char *id; /* safe as a file name */
   char *title;
   GArray *columns, *cells;
-  GPtrArray *notes;   /* on this table alone */
-  GPtrArray *legend;  /* what its quantities, intervals and marks mean in any table */
-  const char *answer; /* a sentence that an excerpt starts with; interned or NULL */
-  bool ranked;        /* rows with the same name follow each other, best first */
+  GPtrArray *notes;        /* on this table alone */
+  GPtrArray *legend;       /* what its quantities, intervals and marks mean in any table */
+  const char *answer;      /* a sentence that an excerpt starts with; interned or NULL */
+  bool ranked;             /* rows with the same name follow each other, best first */
+  LIST_OF(table_gap) gaps; /* if ranked, these explain its absent figures */
 } table;
 
 table *table_new(const char *id, const char *title);
@@ -42,9 +50,7 @@ void table_mark_leader(table *self);
 /* An empty or repeated note is dropped. */
 void table_add_note(table *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void table_add_legend(table *self, const char *text);
-/* How its figure was taken, or why it is unavailable; or an empty string. Interned. */
-const char *table_cell_note(const table_cell *cell);
-/* Adds the notes and the legend that its figures call for. */
+/* Adds the notes and the legend that its figures and its gaps call for. */
 void table_explain(table *self);
 /* For a page that explains its marks once. */
 void table_drop_legend(table *self);

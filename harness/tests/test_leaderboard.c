@@ -1,6 +1,8 @@
 /* The leaderboard, the hardware's floor and the upload's rate, on folders of chosen numbers. */
 #include "harness/tests/folders.h"
 
+#include "harness/results/provenance.h"
+
 #define PROBLEM "dataset: {name: uniform, rows: 100, dims: 10}\nsom: {map: 2x2, epochs: 10}\n"
 
 static const char *report_of_out(void) {
@@ -128,6 +130,34 @@ static void what_is_unknown_says_so_and_a_suspect_cannot_lead(void **state) {
     assert_contains(report, notes[index]);
 }
 
+static void with_gaps_and_no_joules(json_t *line) {
+  with_gaps(line);
+  json_object_set_new(line, "energy",
+                      json_pack("{s:{s:s},s:s}", "cpu", "unavailable", "no counter", "method",
+                                current_energy_method()));
+}
+
+static void a_cut_has_the_notes_of_what_it_keeps(void **state) {
+  (void)state;
+  make_folder_of("out",
+                 PROBLEM "sweep: {rows: [200, 300]}\nvariants: [somoclu, faiss, cpu-fast]\n"
+                         "leaderboard: {show: [seconds, wrong_nodes, joules, qe_seconds]}\n",
+                 with_gaps_and_no_joules);
+  assert_exit(sombench("excerpt out --table leaderboard --out whole.md"), 0);
+  assert_exit(sombench("excerpt out --table leaderboard --out cut.md --rows 200 --columns "
+                       "'code,%% wrong nodes,joules'"),
+              0);
+  const char *whole = read_file("whole.md"), *cut = read_file("cut.md");
+  assert_contains(whole, "somoclu is missing at 200, 300: ");
+  assert_contains(whole, "\"seconds to QE\" does not apply to the k-means codes");
+  assert_contains(cut, "\nWrong nodes with the mark r are of 100 rows or more. Data here: uniform "
+                       "(stand-in, dense). "
+                       "\"joules\" is unavailable for cpu-fast, faiss: no counter. "
+                       "\"% wrong nodes\" is unavailable for faiss: it does not say. "
+                       "somoclu is missing at 200: it is not installed.");
+  assert_lacks(cut, "seconds to QE");
+}
+
 static void with_a_stale_third_and_no_rank(json_t *line) {
   by_code(line);
   if (integer_at(member(line, "params"), "rows") == 30)
@@ -234,6 +264,7 @@ int main(void) {
       scratch_test(points_of_one_name_stay_apart),
       scratch_test(a_score_of_zero_leads_or_ties),
       scratch_test(what_is_unknown_says_so_and_a_suspect_cannot_lead),
+      scratch_test(a_cut_has_the_notes_of_what_it_keeps),
       scratch_test(a_lead_has_the_marks_of_the_ranked_and_needs_a_rank),
       scratch_test(wrong_names_are_refused),
       scratch_test(the_floor_is_the_longer_of_a_product_and_a_read),
