@@ -81,9 +81,7 @@ static outcome audit_clock(const trial *self, GError **doubt) {
  * rounding, which then decides its TE. So a map that is the verified one but for rounding passes
  * with any TE. */
 enum { SEEDS = 5, MOST_SEEDS = 20 };
-/* Both are shares of how far the verified run moved its codebook. */
 #define LEAST_MOVED_SHARE 0.1
-#define ROUNDING_SHARE 1e-4
 
 /* `worse_only` lets a figure be as much better as it likes. */
 static bool is_like(const quantity *what, double own, const double *verified, size_t count,
@@ -122,10 +120,10 @@ static outcome audit_map(trial *self, GError **doubt) {
     if (like_qe && (yardstick || is_like(&quantity_te, own.te, tes, runs, true, doubt)))
       return OUTCOME_OK;
     if (like_qe && runs == 1) {
-      double distance = INFINITY;
+      bool matches = false;
       g_clear_error(doubt);
-      ran = verified_map_distance(self, &distance, doubt);
-      if (ran != OUTCOME_OK || distance <= ROUNDING_SHARE * found.moved)
+      ran = verified_map_matches(self, &matches, doubt);
+      if (ran != OUTCOME_OK || matches)
         return ran;
     }
     /* TE can have a rare second mode, so it alone needs more seeds to condemn a map. */

@@ -4,6 +4,8 @@
 #include "harness/train/choice.h"
 
 #define LEAST_TIMEOUT 3600.0 /* a built-in variant may be far slower than the program */
+#define ROUNDING_OVER_QE 1e-4
+#define ROUNDING_OVER_SPREAD 0.1
 
 GHashTable *verified_maps_new(void) {
   return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -14,6 +16,33 @@ double codebook_distance(const matrix *one, const matrix *other) {
   for (int64_t index = 0; index < one->data.rows * one->data.dims; index++)
     squares += pow((double)one->values[index] - other->values[index], 2);
   return sqrt(squares);
+}
+
+/* From the map that has the mean node everywhere. */
+static double codebook_spread(const matrix *codebook) {
+  int64_t nodes = codebook->data.rows, dims = codebook->data.dims;
+  g_autofree double *means = g_new0(double, dims);
+  for (int64_t index = 0; index < nodes * dims; index++)
+    means[index % dims] += codebook->values[index] / (double)nodes;
+  double squares = 0;
+  for (int64_t index = 0; index < nodes * dims; index++)
+    squares += pow(codebook->values[index] - means[index % dims], 2);
+  return sqrt(squares);
+}
+
+/* Each node must be in its place, on the scale of the rows' distances. On a flat map every node is,
+ * so the difference must also be small beside the map's spread: shuffling the nodes gives 1.4
+ * spreads, and making them all equal gives 1. */
+static bool differs_by_rounding(const matrix *own, const matrix *verified, double qe) {
+  int64_t dims = own->data.dims;
+  for (int64_t node = 0; node < own->data.rows; node++) {
+    double squares = 0;
+    for (int64_t index = node * dims; index < (node + 1) * dims; index++)
+      squares += pow((double)own->values[index] - verified->values[index], 2);
+    if (sqrt(squares) > ROUNDING_OVER_QE * qe)
+      return false;
+  }
+  return codebook_distance(own, verified) <= ROUNDING_OVER_SPREAD * codebook_spread(verified);
 }
 
 /* All that decides the map, which a variant's options do not. */
@@ -50,7 +79,7 @@ void verified_map_offer(trial *self) {
 }
 
 static outcome run_verified(const trial *self, const variant *chosen, run_request part,
-                            int64_t seed, verified_map *found, double *distance, GError **error) {
+                            int64_t seed, verified_map *found, bool *matches, GError **error) {
   g_autoptr(json_t) params = params_for(chosen, self->cell->params, NULL, NULL);
   json_object_set_new(params, "seed", json_integer(seed));
   process *worker = NULL;
@@ -71,18 +100,18 @@ static outcome run_verified(const trial *self, const variant *chosen, run_reques
   rows.rows = part.rows;
   *found = (verified_map){quality_measure(&run->config, &rows, result.codebook->values, NULL),
                           codebook_distance(run->start.codebook, result.codebook)};
-  if (distance)
-    *distance = codebook_distance(self->checked_codebook, result.codebook);
+  if (matches)
+    *matches = differs_by_rounding(self->checked_codebook, result.codebook, found->quality.qe);
   return OUTCOME_OK;
 }
 
 static outcome run_fastest(const trial *self, run_request part, int64_t seed, verified_map *found,
-                           double *distance, GError **error) {
+                           bool *matches, GError **error) {
   outcome ran = OUTCOME_SKIPPED;
   for (const char *const *name = variants_by_speed(self->cell->params);
        *name && ran != OUTCOME_OK && ran != OUTCOME_STOPPED; name++) {
     g_clear_error(error);
-    ran = run_verified(self, variant_find(*name, NULL), part, seed, found, distance, error);
+    ran = run_verified(self, variant_find(*name, NULL), part, seed, found, matches, error);
   }
   if (ran == OUTCOME_OK)
     remember(self, part, seed, *found);
@@ -100,7 +129,7 @@ outcome verified_map_for(const trial *self, run_request part, int64_t seed, veri
   return OUTCOME_OK;
 }
 
-outcome verified_map_distance(const trial *self, double *distance, GError **error) {
+outcome verified_map_matches(const trial *self, bool *matches, GError **error) {
   return run_fastest(self, self->sizes.timed, (int64_t)self->training->seed, &(verified_map){0},
-                     distance, error);
+                     matches, error);
 }

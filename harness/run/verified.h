@@ -16,9 +16,9 @@ GHashTable *verified_maps_new(void);
 /* On the rows and steps of `part`, from `seed`. */
 outcome verified_map_for(const trial *self, run_request part, int64_t seed, verified_map *found,
                          GError **error);
-/* How far the trial's checked map is from that of a verified run with its own seed. Codebooks are
- * not remembered, so this makes the run again. */
-outcome verified_map_distance(const trial *self, double *distance, GError **error);
+/* Whether the trial's checked map is, but for rounding, that of a verified run with its own seed.
+ * Codebooks are not remembered, so this makes the run again. */
+outcome verified_map_matches(const trial *self, bool *matches, GError **error);
 /* Keeps the trial's own warm-up, if that was such a run. */
 void verified_map_offer(trial *self);
 

@@ -94,27 +94,40 @@ static void a_map_with_no_probes_must_be_like_a_verified_one(void **state) {
   }
 }
 
-/* After each job, every weight is moved by up to `noise`. */
-static const char *report_of_flat_map(const char *noise) {
+/* After each job, every weight is moved by up to `noise`. With no noise, the nodes are shuffled. */
+static const char *report_with_noise(const char *noise, const char *keys) {
   write_file("shake.py",
              "import array, glob, random, sys\n"
              "for line in sys.stdin:\n"
              "    for name in glob.glob('out/.sombench-scratch/*/codebook.npy'):\n"
              "        whole, most = open(name, 'rb').read(), float(sys.argv[1])\n"
+             "        nodes = [whole[at:at + 16] for at in range(128, len(whole), 16)]\n"
              "        random.seed(1)\n"
+             "        if not most:\n"
+             "            random.shuffle(nodes)\n"
              "        weights = [weight + random.uniform(-most, most)\n"
-             "                   for weight in array.array('f', whole[128:])]\n"
+             "                   for weight in array.array('f', b''.join(nodes))]\n"
              "        with open(name, 'wb') as file:\n"
              "            file.write(whole[:128] + array.array('f', weights).tobytes())\n"
              "    print(line, end='', flush=True)\n");
-  return report_with(NO_PROBES, keep(g_strconcat("python3 shake.py ", noise, NULL)),
-                     "sweep: {tied: {epochs: 1, radius: 300}}\n");
+  return report_with(NO_PROBES, keep(g_strconcat("python3 shake.py ", noise, NULL)), keys);
 }
 
 static void rounding_may_decide_the_te_of_a_flat_map(void **state) {
   (void)state;
-  assert_trusted(report_of_flat_map("5e-5"));
-  assert_contains(report_of_flat_map("1e-3"), "its TE is");
+  const char *flat = "sweep: {tied: {map: 60x60, epochs: 1, radius: 200}}\n";
+  assert_trusted(report_with_noise("3e-5", flat));
+  assert_contains(report_with_noise("2e-4", flat), "its TE is");
+}
+
+/* Neither a map with no spread nor a first codebook that is far away may hide it. */
+static void shuffled_nodes_are_no_rounding(void **state) {
+  (void)state;
+  assert_contains(report_with_noise("0", "sweep: {tied: {epochs: 1, radius: 900}}\n"), "its TE is");
+  shell(
+      "(printf '%%%%10 10\\n%%%%4\\n'; seq 100 | awk '{print $1 %% 10 ? $1 / 20 : 1e5, 3, $1 %% 7, "
+      "1}') >far.wts");
+  assert_contains(report_with_noise("0", "sweep: {init: far.wts}\n"), "its TE is");
 }
 
 static void an_extrapolated_map_is_audited_too(void **state) {
@@ -131,6 +144,7 @@ int main(void) {
                                      scratch_test(slow_files_are_no_cause_for_doubt),
                                      scratch_test(a_map_with_no_probes_must_be_like_a_verified_one),
                                      scratch_test(rounding_may_decide_the_te_of_a_flat_map),
+                                     scratch_test(shuffled_nodes_are_no_rounding),
                                      scratch_test(an_extrapolated_map_is_audited_too)};
   return cmocka_run_group_tests_name("audit", tests, NULL, NULL) != 0;
 }
