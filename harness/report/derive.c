@@ -10,10 +10,12 @@ static figure unavailable(const cell_record *cell, const char *reason) {
   return lacking;
 }
 
-static const char *why_no_energy(const cell_energy *energy, const quantity *what) {
-  if (what != &quantity_cpu_joules && *energy->gpu.unavailable)
-    return energy->gpu.unavailable;
-  return what == &quantity_gpu_joules ? "it ran on no card" : energy->cpu.unavailable;
+static const char *why_no_energy(const cell_record *cell, const quantity *what) {
+  if (what != &quantity_cpu_joules && *cell->energy.gpu.unavailable)
+    return interned("the card is not counted (%s)", cell->energy.gpu.unavailable);
+  return what == &quantity_gpu_joules
+             ? interned("%s ran on no card", cell->variant)
+             : interned("the CPU is not counted (%s)", cell->energy.cpu.unavailable);
 }
 
 static figure own_figure(column of, const point_outline *point, const quantity *what) {
@@ -22,7 +24,7 @@ static figure own_figure(column of, const point_outline *point, const quantity *
   figure found = column_figure(of, point, what);
   const cell_record *cell = found.absent ? column_cell(of, point) : NULL;
   if (cell_is_ok(cell) && what->of_energy && cell_was_metered(cell))
-    return unavailable(cell, why_no_energy(&cell->energy, what));
+    return unavailable(cell, why_no_energy(cell, what));
   if (cell_is_ok(cell) && what->of_common_qe && *cell->common_qe.unavailable)
     return unavailable(cell, cell->common_qe.unavailable);
   return found;

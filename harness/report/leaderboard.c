@@ -117,10 +117,12 @@ typedef struct {
   bool says_how; /* it has a column for ran_as */
 } composer;
 
+/* The first figure decides the whole row's rank. */
 static void note_figure(composer *self, const workload *work, const quantity *what,
                         const char *verb, const char *codes, const char *reason) {
-  list_add(&self->result->gaps, (table_gap){interned("\"%s\" %s", what->heading, verb), codes,
-                                            reason, work->name, what->heading});
+  list_add(&self->result->gaps,
+           (table_gap){interned("\"%s\" %s", what->heading, verb), codes, reason, work->name,
+                       what == self->board->show.items[0] ? NULL : what->heading});
 }
 
 static void note_entry(composer *self, const workload *work, const entry *one, const char *verb,

@@ -150,12 +150,18 @@ static void a_cut_has_the_notes_of_what_it_keeps(void **state) {
   const char *whole = read_file("whole.md"), *cut = read_file("cut.md");
   assert_contains(whole, "somoclu is missing at 200, 300: ");
   assert_contains(whole, "\"seconds to QE\" does not apply to the k-means codes");
-  assert_contains(cut, "\nWrong nodes with the mark r are of 100 rows or more. Data here: uniform "
-                       "(stand-in, dense). "
-                       "\"joules\" is unavailable for cpu-fast, faiss: no counter. "
-                       "\"% wrong nodes\" is unavailable for faiss: it does not say. "
-                       "somoclu is missing at 200: it is not installed.");
+  assert_contains(
+      cut, "\nWrong nodes with the mark r are of 100 rows or more. Data here: uniform "
+           "(stand-in, dense). "
+           "\"joules\" is unavailable for cpu-fast, faiss: the CPU is not counted (no counter). "
+           "\"% wrong nodes\" is unavailable for faiss: it does not say. "
+           "somoclu is missing at 200: it is not installed.");
   assert_lacks(cut, "seconds to QE");
+  make_folder_of("unranked",
+                 PROBLEM "variants: [faiss, cpu-fast]\nleaderboard: {show: [joules, seconds]}\n",
+                 with_gaps_and_no_joules);
+  assert_contains(sombench("excerpt unranked --table leaderboard --columns code,seconds").out,
+                  "\"joules\"");
 }
 
 static void with_a_stale_third_and_no_rank(json_t *line) {
