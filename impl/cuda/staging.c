@@ -75,10 +75,19 @@ static bool lies_in(const void *pointer, enum cudaMemoryType type) {
   return cudaPointerGetAttributes(&attributes, pointer) == cudaSuccess && attributes.type == type;
 }
 
+static double granted_cores;
+
+static void read_quota(void) {
+  granted_cores = som_granted_cores();
+}
+
+/* Reading the quota takes as long as a small copy, so it is done once. */
 static int usable_cores(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, read_quota);
   cpu_set_t cores;
   int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-  return (int)fmin(count, som_granted_cores());
+  return (int)fmin(count, granted_cores);
 }
 
 /* Keeps a ring that suits a copy of `bytes`, or makes one. Failing only makes the copy slower. */

@@ -1,8 +1,10 @@
 /* Which device each engine gets, and whether ranks had to share GPUs or cores. */
 #include "impl/mpi/team.h"
 
+#include "impl/core/allowance.h"
 #include "impl/core/support.h"
 
+#include <math.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,7 +78,8 @@ bool som_team_place(som_team *team, som_error *error) {
   MPI_Comm_rank(host, &rank_on_host);
   MPI_Comm_size(host, &ranks_on_host);
   team->on_one_host = ranks_on_host == team->ranks;
-  int cores = host_cores(host), share = (int)som_max(cores / ranks_on_host, 1);
+  int cores = host_cores(host);
+  int share = (int)fmax(fmin(cores, som_granted_cores()) / ranks_on_host, 1);
   bool ok = som_ranks_agree(create_engines(team, rank_on_host, share, error), error);
   int crowded[] = {host_shares_gpu(team, host, rank_on_host, ranks_on_host),
                    ranks_on_host > cores || team->engine_facts->oversubscribed};
