@@ -30,16 +30,29 @@ static double codebook_spread(const matrix *codebook) {
   return sqrt(squares);
 }
 
+/* About how far a row is from its node, in a straight line. */
+static double qe_as_length(som_metric metric, double qe, int64_t dims) {
+  switch (metric) {
+  case SOM_MANHATTAN:
+    return qe / sqrt((double)dims);
+  case SOM_COSINE:
+    return sqrt(2 * qe);
+  case SOM_EUCLIDEAN:
+    break;
+  }
+  return qe;
+}
+
 /* Each node must be in its place, on the scale of the rows' distances. On a flat map every node is,
  * so the difference must also be small beside the map's spread: shuffling the nodes gives 1.4
  * spreads, and making them all equal gives 1. */
-static bool differs_by_rounding(const matrix *own, const matrix *verified, double qe) {
+static bool differs_by_rounding(const matrix *own, const matrix *verified, double length) {
   int64_t dims = own->data.dims;
   for (int64_t node = 0; node < own->data.rows; node++) {
     double squares = 0;
     for (int64_t index = node * dims; index < (node + 1) * dims; index++)
       squares += pow((double)own->values[index] - verified->values[index], 2);
-    if (sqrt(squares) > ROUNDING_OVER_QE * qe)
+    if (sqrt(squares) > ROUNDING_OVER_QE * length)
       return false;
   }
   return codebook_distance(own, verified) <= ROUNDING_OVER_SPREAD * codebook_spread(verified);
@@ -101,7 +114,8 @@ static outcome run_verified(const trial *self, const variant *chosen, run_reques
   *found = (verified_map){quality_measure(&run->config, &rows, result.codebook->values, NULL),
                           codebook_distance(run->start.codebook, result.codebook)};
   if (matches)
-    *matches = differs_by_rounding(self->checked_codebook, result.codebook, found->quality.qe);
+    *matches = differs_by_rounding(self->checked_codebook, result.codebook,
+                                   qe_as_length(run->config.metric, found->quality.qe, rows.dims));
   return OUTCOME_OK;
 }
 
