@@ -4,7 +4,8 @@
  *                              A pattern that starts with ! takes its matches out again.
  *
  * A target that cannot run here is skipped, or fails if SOMBENCH_REQUIRE is set. SOMBENCH_WRAPPER
- * puts a checker such as compute-sanitizer in front of each worker. */
+ * puts a checker such as compute-sanitizer in front of each worker. SOMBENCH_SAMPLE shortens the
+ * runs for a checker that is slow on every step. */
 #include "harness/check/case_files.h"
 #include "harness/tests/support.h"
 
@@ -14,7 +15,7 @@
 #include "impl/core/names.h"
 #include "impl/tests/targets.h"
 
-enum { PROBED_STEPS = 8, SECONDS_A_RUN = 600 };
+enum { PROBED_STEPS = 8, SAMPLED_STEPS = 16, SECONDS_A_RUN = 600 };
 
 typedef struct target {
   const variant *variant, *engine;
@@ -43,12 +44,20 @@ static bool same_bytes(const matrix *a, const matrix *b) {
   return memcmp(a->values, b->values, a->data.rows * a->data.dims * sizeof(float)) == 0;
 }
 
+/* A case that states its steps is about their number, so it is never sampled. */
+static run_request probed_run(const training *prepared) {
+  bool samples = g_getenv("SOMBENCH_SAMPLE") && !prepared->config.steps;
+  return (run_request){.rows = prepared->data->matrix->data.rows,
+                       .steps = samples ? MIN(prepared->length, SAMPLED_STEPS) : prepared->length,
+                       .timeout = SECONDS_A_RUN,
+                       .probes = samples ? CHECKED_STEPS : PROBED_STEPS};
+}
+
 /* A probed run, then runs with nothing between their steps, as timed and as profiled. All must end
  * on the same bytes, which a race or a stale buffer would break. Last, a batch variant predicts. */
 static matrix *run_and_repeat(const training *prepared, outcome *result, GError **error) {
   g_auto(run_result) checked = {0}, plain = {0};
-  run_request request = {prepared->data->matrix->data.rows, prepared->length, SECONDS_A_RUN, false,
-                         PROBED_STEPS};
+  run_request request = probed_run(prepared);
   *result = training_run(prepared, request, &checked, error);
   request.probes = 0;
   for (int profiled = 0; *result == OUTCOME_OK && profiled < 2 && !is_wrapped(); profiled++) {
