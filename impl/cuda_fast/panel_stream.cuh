@@ -125,10 +125,9 @@ template <int NODES> struct panel_stream {
     arrive(signals.filled + stage);
   }
 
+  /* Every lane that has read the stage arrives itself, so that racecheck can follow the order. */
   __device__ void release(int used) const {
-    __syncwarp();
-    if (lane_index() == 0)
-      arrive(signals.emptied + used);
+    arrive(signals.emptied + used);
   }
 
   /* Each count of steps has its own straight code, which the tensor cores can run without a gap. */
@@ -208,7 +207,7 @@ __device__ void run_stream(const fast_groups &groups, Plan plan, Work work) {
       item = make_uint4(TWO_ONES, TWO_ONES, TWO_ONES, TWO_ONES);
     for (int stage = 0; stage < MOST_STAGES; stage++) {
       open_barrier(signals.filled + stage, 1);
-      open_barrier(signals.emptied + stage, SCREEN_WARPS);
+      open_barrier(signals.emptied + stage, SCREEN_WARPS * WARP);
     }
     publish_stores();
   }
