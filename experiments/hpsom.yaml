@@ -221,7 +221,7 @@ groups:
       - &somoclu {name: somoclu, label: somoclu, form: dense}
       - &gpu-sparse {name: cuda-fast, label: cuda-fast sparse}
       - &gpu-dense {name: cuda-fast, label: cuda-fast dense, form: dense, repeats: 1}
-      - &cpu-sparse {name: cpu-fast, label: cpu-fast sparse, repeats: 1, budget: 5, over_budget: skip}
+      - &cpu-sparse {name: cpu-fast, label: cpu-fast sparse, repeats: 1, budget: 10, over_budget: skip}
     quick:
       variants: [serial, cuda-naive, *cublas, *zero-copy, *two, *four, *eight, *gpu-sparse,
                  &cpu-if-short {name: cpu-fast, label: cpu-fast sparse, repeats: 1, over_budget: skip}]
@@ -343,7 +343,7 @@ groups:
     dataset: tweets
     notes: The serial loop is extrapolated from a whole epoch over all the rows. cpu-fast is the best CPU code here.
     variants:
-      - {name: serial, whole_epochs: true, repeats: 2, over_budget: extrapolate}
+      - {name: serial, whole_epochs: true, over_budget: extrapolate}
       - *cublas
       - *gpu-sparse
       - *gpu-dense
