@@ -39,6 +39,25 @@ static void check_match(const oracle_space *space, int64_t row, som_match match)
       assert_true(oracle_distance(space, row, node) >= second - margin);
 }
 
+/* Rows are searched in blocks, here from the last, and each must get its own two nearest. */
+static void check_oracle_search(const som_config *config, const som_data *data,
+                                const float *codebook) {
+  g_auto(oracle_space) space = oracle_space_new(config, data, codebook);
+  int64_t rows[ROWS];
+  oracle_match matches[ROWS];
+  for (int index = 0; index < ROWS; index++)
+    rows[index] = ROWS - 1 - index;
+  oracle_search(&space, rows, ROWS, matches);
+  for (int index = 0; index < ROWS; index++) {
+    oracle_match match = matches[index];
+    assert_int_equal(match.empty, oracle_row_is_empty(&space, rows[index]));
+    check_match(&space, rows[index],
+                (som_match){.best = (int32_t)match.best,
+                            .second = (int32_t)match.second,
+                            .distance = oracle_sum_as_distance(config->metric, match.distance)});
+  }
+}
+
 static void check_recipe(recipe how, som_metric metric, bool sparse) {
   static float values[ROWS * DIMS], stored[ROWS * DIMS], codebook[NODES * DIMS];
   static int32_t columns[ROWS * DIMS];
@@ -56,6 +75,7 @@ static void check_recipe(recipe how, som_metric metric, bool sparse) {
   som_data rows = sparse ? (som_data){ROWS, DIMS, stored, starts, columns}
                          : (som_data){ROWS, DIMS, .values = values};
   som_config config = {.grid = {WIDTH, HEIGHT}, .metric = metric, .ignore_missing = true};
+  check_oracle_search(&config, &rows, codebook);
   som_data dense = {ROWS, DIMS, .values = values};
   g_auto(oracle_space) space = oracle_space_new(&config, &dense, codebook);
   som_error error;

@@ -1,6 +1,5 @@
 #include "harness/verify/oracle.h"
 
-#include "impl/core/data.h"
 #include "impl/core/random.h"
 
 enum { STREAM_SAMPLE = 7, PARALLEL_WEIGHTS = 1 << 15 };
@@ -97,150 +96,6 @@ void oracle_weights_clear(oracle_weights *weights) {
   g_free(weights->by_offset);
 }
 
-double oracle_term(double difference, som_metric metric) {
-  switch (metric) {
-  case SOM_EUCLIDEAN:
-  case SOM_COSINE:
-    return difference * difference;
-  case SOM_MANHATTAN:
-    return fabs(difference);
-  }
-  return NAN;
-}
-
-double oracle_sum_as_distance(som_metric metric, double sum) {
-  switch (metric) {
-  case SOM_EUCLIDEAN:
-    return sqrt(sum);
-  case SOM_MANHATTAN:
-    return sum;
-  case SOM_COSINE:
-    return sum / 2;
-  }
-  return NAN;
-}
-
-static double unit_factor(const float *values, int64_t count) {
-  double squared = 0;
-#pragma omp simd reduction(+ : squared)
-  for (int64_t index = 0; index < count; index++) {
-    float value = isnan(values[index]) ? 0 : values[index];
-    squared += (double)value * value;
-  }
-  return squared > 0 ? 1 / sqrt(squared) : 0;
-}
-
-double oracle_row_factor(const som_config *config, const som_data *data, int64_t row) {
-  som_row stored = som_data_row(data, row);
-  if (config->metric == SOM_COSINE)
-    return unit_factor(stored.values, stored.count);
-  int64_t gaps = 0;
-  while (gaps < stored.count && isnan(stored.values[gaps]))
-    gaps++;
-  return gaps < data->dims;
-}
-
-oracle_space oracle_space_new(const som_config *config, const som_data *data,
-                              const float *codebook) {
-  int64_t nodes = (int64_t)config->grid.width * config->grid.height;
-  oracle_space space = {
-      *config, data, codebook, nodes, g_new(double, nodes), g_new0(double, nodes)};
-  for (int64_t node = 0; node < nodes; node++) {
-    const float *weights = codebook + node * data->dims;
-    double factor = config->metric == SOM_COSINE ? unit_factor(weights, data->dims) : 1;
-    space.node_factors[node] = factor;
-    for (int64_t column = 0; column < data->dims; column++)
-      space.node_sizes[node] += oracle_term(weights[column] * factor, config->metric);
-  }
-  return space;
-}
-
-void oracle_space_clear(oracle_space *space) {
-  g_free(space->node_factors);
-  g_free(space->node_sizes);
-}
-
-/* Of a row and a node that their factors have scaled. */
-__attribute__((always_inline)) static inline double column_term(double value, double weight,
-                                                                som_metric metric) {
-  double difference = value - weight, at_gap = metric == SOM_COSINE ? weight : 0;
-  return oracle_term(isnan(value) ? at_gap : difference, metric);
-}
-
-/* A sparse row adds the rest of the node's size. The covered part is summed in the same order as
- * the whole, so a node equal to the row is at exactly 0. */
-static double sparse_distance(const oracle_space *space, som_row row, double factor, int64_t node) {
-  const float *weights = space->codebook + node * space->data->dims;
-  double stored = 0, covered = 0;
-  for (int64_t entry = 0; entry < row.count; entry++) {
-    double weight = weights[row.columns[entry]] * space->node_factors[node];
-    stored += column_term(row.values[entry] * factor, weight, space->config.metric);
-    covered += oracle_term(weight, space->config.metric);
-  }
-  return stored + fmax(space->node_sizes[node] - covered, 0);
-}
-
-/* Inlined with constants, so that each use is a loop of its own that does no more than it must. */
-__attribute__((always_inline)) static inline double dense_distance(const oracle_space *space,
-                                                                   som_row row, double factor,
-                                                                   int64_t node, som_metric metric,
-                                                                   bool gaps) {
-  const float *weights = space->codebook + node * row.count;
-  double sum = 0, node_factor = metric == SOM_COSINE ? space->node_factors[node] : 1;
-#pragma omp simd reduction(+ : sum)
-  for (int64_t column = 0; column < row.count; column++) {
-    double value = row.values[column] * factor, weight = weights[column] * node_factor;
-    sum += gaps ? column_term(value, weight, metric) : oracle_term(value - weight, metric);
-  }
-  return sum;
-}
-
-__attribute__((always_inline)) static inline double
-row_distance(const oracle_space *space, som_row row, double factor, int64_t node) {
-  if (row.columns)
-    return sparse_distance(space, row, factor, node);
-  if (space->config.ignore_missing)
-    return dense_distance(space, row, factor, node, space->config.metric, true);
-  switch (space->config.metric) {
-  case SOM_MANHATTAN:
-    return dense_distance(space, row, 1, node, SOM_MANHATTAN, false);
-  case SOM_EUCLIDEAN:
-    return dense_distance(space, row, 1, node, SOM_EUCLIDEAN, false);
-  case SOM_COSINE:
-    return dense_distance(space, row, factor, node, SOM_COSINE, false);
-  }
-  return NAN;
-}
-
-bool oracle_row_is_empty(const oracle_space *space, int64_t row) {
-  return oracle_row_factor(&space->config, space->data, row) == 0;
-}
-
-double oracle_distance(const oracle_space *space, int64_t row, int64_t node) {
-  double factor = oracle_row_factor(&space->config, space->data, row);
-  return factor == 0 ? 0 : row_distance(space, som_data_row(space->data, row), factor, node);
-}
-
-oracle_match oracle_search(const oracle_space *space, int64_t row) {
-  som_row stored = som_data_row(space->data, row);
-  double factor = oracle_row_factor(&space->config, space->data, row);
-  if (factor == 0)
-    return (oracle_match){.second = -1, .empty = true};
-  oracle_match match = {0, -1, row_distance(space, stored, factor, 0), false};
-  double runner_up = INFINITY;
-  for (int64_t node = 1; node < space->nodes; node++) {
-    double distance = row_distance(space, stored, factor, node);
-    if (distance < match.distance) {
-      runner_up = match.distance;
-      match = (oracle_match){node, match.best, distance, false};
-    } else if (distance < runner_up) {
-      runner_up = distance;
-      match.second = node;
-    }
-  }
-  return match;
-}
-
 GArray *oracle_sample(int64_t count, double cost, double work, int64_t least, uint64_t seed) {
   int64_t drawn = (int64_t)fmin((double)count, fmax(work / cost, (double)least));
   GArray *sample = g_array_new(FALSE, FALSE, sizeof(int64_t));
@@ -251,11 +106,4 @@ GArray *oracle_sample(int64_t count, double cost, double work, int64_t least, ui
   else
     som_random_draw(&random, (int64_t *)sample->data, count, 0);
   return g_array_set_size(sample, drawn);
-}
-
-double oracle_row_cost(const oracle_space *space) {
-  const som_data *data = space->data;
-  double entries = data->row_starts ? (double)data->row_starts[data->rows] / (double)data->rows
-                                    : (double)data->dims;
-  return (double)space->nodes * fmax(entries, 1);
 }

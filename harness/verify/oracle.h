@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+#define PARALLEL_WORK 1e6
+
 typedef struct {
   double column, row;
 } oracle_place;
@@ -78,7 +80,9 @@ typedef struct {
 } oracle_match;
 
 bool oracle_row_is_empty(const oracle_space *space, int64_t row);
-oracle_match oracle_search(const oracle_space *space, int64_t row);
+/* A match for each of the rows, found on all the cores. */
+void oracle_search(const oracle_space *space, const int64_t *rows, int64_t count,
+                   oracle_match *matches);
 
 /* All of 0..count-1, or a seeded draw of as many as `work` allows at `cost` each, but no fewer than
  * `least`. An array of int64_t. */

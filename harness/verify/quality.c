@@ -16,9 +16,7 @@ static quality measure(const som_config *config, const som_data *data, const flo
   double counted = 0;
   for (int64_t first = 0; first < found.rows; first += ROWS_TOGETHER) {
     int64_t count = MIN(found.rows - first, ROWS_TOGETHER);
-#pragma omp parallel for
-    for (int64_t index = 0; index < count; index++)
-      matches[index] = oracle_search(&space, g_array_index(rows, int64_t, first + index));
+    oracle_search(&space, &g_array_index(rows, int64_t, first), count, matches);
 
     /* Summed by one thread, so that the digits do not depend on the number of cores. */
     for (int64_t index = 0; index < count; index++) {

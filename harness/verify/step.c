@@ -30,13 +30,14 @@ static bool check_bmus(const check *self, step_findings *findings, GError **erro
   g_autoptr(GArray) sample = oracle_sample(self->step.count, oracle_row_cost(&space), CHECK_WORK,
                                            LEAST_ROWS, self->rules->seed + self->probe->index);
   g_autofree oracle_match *matches = g_new(oracle_match, sample->len);
-#pragma omp parallel for if (sample->len * oracle_row_cost(&space) > PARALLEL_WORK)
+  g_autofree int64_t *rows = g_new(int64_t, sample->len);
   for (guint index = 0; index < sample->len; index++)
-    matches[index] = oracle_search(&space, row_at(self, g_array_index(sample, int64_t, index)));
+    rows[index] = row_at(self, g_array_index(sample, int64_t, index));
+  oracle_search(&space, rows, sample->len, matches);
 
   double unseen = underflow_floor(&space, self->rules->columns);
   for (guint index = 0; index < sample->len; index++) {
-    int64_t position = g_array_index(sample, int64_t, index), row = row_at(self, position);
+    int64_t position = g_array_index(sample, int64_t, index), row = rows[index];
     double excess = oracle_distance(&space, row, bmus[position]) - matches[index].distance;
     double allowed = unseen;
     if (excess > unseen)

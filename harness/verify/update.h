@@ -6,7 +6,6 @@
 
 /* Operations that each half of a check may take before it samples. */
 #define CHECK_WORK 2e8
-#define PARALLEL_WORK 1e6
 
 typedef struct {
   const step_rules *rules;
