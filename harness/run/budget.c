@@ -69,10 +69,10 @@ static outcome pilot(const planned_cell *cell, const training *run, forecast *fo
 }
 
 /* As many steps as fit in `seconds`; and if the fewest do not, fewer rows where that is sound. */
-static run_request shortened(const planned_cell *cell, const training *run, forecast expected,
-                             double seconds) {
+static run_request shortened(const training *run, forecast expected, double seconds,
+                             bool whole_epochs) {
   int64_t rows = run->data->matrix->data.rows;
-  if (cell->whole_epochs && run->config.algorithm == SOM_BATCH)
+  if (whole_epochs && run->config.algorithm == SOM_BATCH)
     return (run_request){.rows = rows, .steps = clamped(seconds / expected.step, 1, run->length)};
   int64_t steps =
       clamped(seconds / expected.step, run->can.even_steps ? 1 : LEAST_STEPS, run->length);
@@ -81,8 +81,9 @@ static run_request shortened(const planned_cell *cell, const training *run, fore
 }
 
 static void size_profile(const planned_cell *cell, const training *run, double step,
-                         run_sizes *sizes) {
-  sizes->profile = sizes->timed;
+                         run_request longest, run_sizes *sizes) {
+  sizes->profile = longest;
+  sizes->profile.timeout = sizes->timed.timeout;
   sizes->profile.phases = true;
   sizes->profile_runs = run->can.takes_phases;
   if (!run->can.takes_phases || !run->can.samples_steps ||
@@ -90,9 +91,8 @@ static void size_profile(const planned_cell *cell, const training *run, double s
     return;
   /* An online update may shrink with the radius, so the first step does not stand for the rest. */
   bool several =
-      run->config.algorithm == SOM_ONLINE || step / row_factor(run, sizes->timed) < PROFILE_SECONDS;
-  sizes->profile.steps =
-      clamped(PROFILE_SECONDS / step, several ? LEAST_STEPS : 1, sizes->timed.steps);
+      run->config.algorithm == SOM_ONLINE || step / row_factor(run, longest) < PROFILE_SECONDS;
+  sizes->profile.steps = clamped(PROFILE_SECONDS / step, several ? LEAST_STEPS : 1, longest.steps);
   sizes->profile_runs = several ? MIN(cell->repeats, MOST_PROFILE_RUNS) : 1;
 }
 
@@ -101,7 +101,7 @@ outcome size_runs(const planned_cell *cell, const training *run, run_sizes *size
                                .steps = run->length,
                                .timeout = cell->timeout ? cell->timeout : PILOT_TIMEOUT};
   if (!run->can.samples_steps) {
-    size_profile(cell, run, 0, sizes);
+    size_profile(cell, run, 0, sizes->timed, sizes);
     return OUTCOME_OK;
   }
   forecast found = {0};
@@ -116,10 +116,13 @@ outcome size_runs(const planned_cell *cell, const training *run, run_sizes *size
     fail(error, "over its time budget, and not to be extrapolated; raise --cell-budget");
     return OUTCOME_SKIPPED;
   }
+  double seconds = SAMPLE_SHARE * cell->budget / runs;
   if (!fits)
-    sizes->timed = shortened(cell, run, found, SAMPLE_SHARE * cell->budget / runs);
+    sizes->timed = shortened(run, found, seconds, cell->whole_epochs);
   double expected = found.setup + training_time / step_factor(run, sizes->timed);
   sizes->timed.timeout = cell->timeout ? cell->timeout : 120 + 10 * expected;
-  size_profile(cell, run, found.step, sizes);
+  /* Phases need no whole epoch. */
+  size_profile(cell, run, found.step, fits ? sizes->timed : shortened(run, found, seconds, false),
+               sizes);
   return OUTCOME_OK;
 }

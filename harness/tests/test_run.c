@@ -84,6 +84,17 @@ static void whole_epochs_are_never_scaled_up_from_fewer_rows(void **state) {
   assert_int_equal(integer_at(member(last_cell_in("out"), "extrapolated_from"), "steps"), 1);
 }
 
+static void the_phases_of_whole_epochs_come_from_fewer_rows(void **state) {
+  (void)state;
+  write_file("spy", "#!/bin/sh\ntee -a jobs | \"$@\"\n");
+  write_file("e.yaml", "dataset: {name: digits, rows: 600}\nrepeats: 1\nbudget: 0.001\n"
+                       "variants: {name: serial, whole_epochs: true}\n");
+  assert_exit(sombench("SOMBENCH_WRAPPER=./spy run e.yaml --out out"), 0);
+  const char *profiled = shell("grep '\"phases\":true' jobs");
+  assert_contains(profiled, "\"rows\":128");
+  assert_lacks(profiled, "\"rows\":600");
+}
+
 /* The wrapper logs each start, and says that the contexts took 100 s. */
 static void a_cold_run_has_a_new_process_and_includes_its_contexts(void **state) {
   (void)state;
@@ -306,6 +317,7 @@ int main(void) {
       scratch_test(a_run_repeats_only_what_no_longer_holds),
       scratch_test(a_cell_over_budget_is_extrapolated_until_it_may_be_measured),
       scratch_test(whole_epochs_are_never_scaled_up_from_fewer_rows),
+      scratch_test(the_phases_of_whole_epochs_come_from_fewer_rows),
       scratch_test(a_cold_run_has_a_new_process_and_includes_its_contexts),
       scratch_test(a_skip_is_stored_once_for_each_build),
       scratch_test(no_repeats_give_quality_and_no_time),
