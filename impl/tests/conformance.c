@@ -44,7 +44,8 @@ static bool same_bytes(const matrix *a, const matrix *b) {
   return memcmp(a->values, b->values, a->data.rows * a->data.dims * sizeof(float)) == 0;
 }
 
-/* A case that states its steps is about their number, so it is never sampled. */
+/* A sample has fewer probes, to leave stretches of steps between them. A case that sets `steps` may
+ * be about their number, so it is never sampled. */
 static run_request probed_run(const training *prepared) {
   bool samples = g_getenv("SOMBENCH_SAMPLE") && !prepared->config.steps;
   return (run_request){.rows = prepared->data->matrix->data.rows,
