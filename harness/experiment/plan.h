@@ -21,7 +21,7 @@ typedef struct {
   double budget;      /* INFINITY for none */
   double timeout;     /* 0 to derive it from the estimate */
   over_budget policy;
-  bool whole_epochs; /* it is never extrapolated from fewer rows */
+  bool whole_epochs; /* its time is never extrapolated from fewer rows */
   bool cold;         /* it is also timed in new processes */
   bool keep_map, lacks_real_file;
 } planned_cell;

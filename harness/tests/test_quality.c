@@ -40,9 +40,9 @@ static void check_match(const oracle_space *space, int64_t row, som_match match)
 }
 
 /* Rows are searched in blocks, here from the last, and each must get its own two nearest. */
-static void check_oracle_search(const som_config *config, const som_data *data,
-                                const float *codebook) {
-  g_auto(oracle_space) space = oracle_space_new(config, data, codebook);
+static void check_oracle_search(const oracle_space *dense, const som_data *data) {
+  const som_config *config = &dense->config;
+  g_auto(oracle_space) space = oracle_space_new(config, data, dense->codebook);
   int64_t rows[ROWS];
   oracle_match matches[ROWS];
   for (int index = 0; index < ROWS; index++)
@@ -51,6 +51,8 @@ static void check_oracle_search(const som_config *config, const som_data *data,
   for (int index = 0; index < ROWS; index++) {
     oracle_match match = matches[index];
     assert_int_equal(match.empty, oracle_row_is_empty(&space, rows[index]));
+    assert_near(match.distance, oracle_distance(dense, rows[index], match.best),
+                1e-12 * (match.distance + space.node_sizes[match.best]));
     check_match(&space, rows[index],
                 (som_match){.best = (int32_t)match.best,
                             .second = (int32_t)match.second,
@@ -75,9 +77,9 @@ static void check_recipe(recipe how, som_metric metric, bool sparse) {
   som_data rows = sparse ? (som_data){ROWS, DIMS, stored, starts, columns}
                          : (som_data){ROWS, DIMS, .values = values};
   som_config config = {.grid = {WIDTH, HEIGHT}, .metric = metric, .ignore_missing = true};
-  check_oracle_search(&config, &rows, codebook);
   som_data dense = {ROWS, DIMS, .values = values};
   g_auto(oracle_space) space = oracle_space_new(&config, &dense, codebook);
+  check_oracle_search(&space, &rows);
   som_error error;
   som_match matches[ROWS];
   som_matcher *matcher =
@@ -116,6 +118,11 @@ static void ties_go_to_the_lowest_nodes(void **state) {
     assert_int_equal(match.best, nodes > 1 ? 1 : 0);
     assert_int_equal(match.second, nodes > 1 ? 3 : -1);
     som_matcher_free(matcher);
+    g_auto(oracle_space) space = oracle_space_new(
+        &(som_config){.grid = {nodes, 1}, .metric = SOM_EUCLIDEAN}, &row, codebook);
+    oracle_match found;
+    oracle_search(&space, &(int64_t){0}, 1, &found);
+    assert_true(found.best == match.best && found.second == match.second);
   }
 }
 
