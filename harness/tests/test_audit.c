@@ -110,7 +110,8 @@ static const char *report_with_noise(const char *noise, const char *keys) {
              "        with open(name, 'wb') as file:\n"
              "            file.write(whole[:128] + array.array('f', weights).tobytes())\n"
              "    print(line, end='', flush=True)\n");
-  return report_with(NO_PROBES, keep(g_strconcat("python3 shake.py ", noise, NULL)), keys);
+  const char *filter = "sed -u 's/^{/{\"cosine\":true,/' | python3 shake.py ";
+  return report_with(NO_PROBES, keep(g_strconcat(filter, noise, NULL)), keys);
 }
 
 static void rounding_may_decide_the_te_of_a_flat_map(void **state) {
@@ -118,6 +119,18 @@ static void rounding_may_decide_the_te_of_a_flat_map(void **state) {
   const char *flat = "sweep: {tied: {map: 60x60, epochs: 1, radius: 200}}\n";
   assert_trusted(report_with_noise("3e-5", flat));
   assert_contains(report_with_noise("2e-4", flat), "its TE is");
+}
+
+/* A cosine QE is about the square of a length, and a Manhattan QE is a sum over the columns. */
+static void rounding_is_a_length_under_every_metric(void **state) {
+  (void)state;
+  const char *cosine = "sweep: {tied: {metric: cosine, map: 60x60, epochs: 1, radius: 200}}\n";
+  assert_trusted(report_with_noise("8e-6", cosine));
+  assert_contains(report_with_noise("3e-5", cosine), "its TE is");
+  const char *manhattan =
+      "sweep: {tied: {metric: manhattan, map: 60x60, epochs: 1, radius: 150}}\n";
+  assert_trusted(report_with_noise("3e-5", manhattan));
+  assert_contains(report_with_noise("1.3e-4", manhattan), "its TE is");
 }
 
 /* Neither a map with no spread nor a first codebook that is far away may hide it. */
@@ -144,6 +157,7 @@ int main(void) {
                                      scratch_test(slow_files_are_no_cause_for_doubt),
                                      scratch_test(a_map_with_no_probes_must_be_like_a_verified_one),
                                      scratch_test(rounding_may_decide_the_te_of_a_flat_map),
+                                     scratch_test(rounding_is_a_length_under_every_metric),
                                      scratch_test(shuffled_nodes_are_no_rounding),
                                      scratch_test(an_extrapolated_map_is_audited_too)};
   return cmocka_run_group_tests_name("audit", tests, NULL, NULL) != 0;
