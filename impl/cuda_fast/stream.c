@@ -137,6 +137,8 @@ static bool search_chunk(cuda_fast *self, int64_t index, const som_step *step, s
     self->method->copy_rows(self);
   if (self->view.rows > 0)
     self->method->accumulate(self, step);
+  else
+    som_cuda_mark(&self->cuda, step, SOM_PHASE_BMU);
   som_cuda_mark(&self->cuda, step, SOM_PHASE_UPDATE);
   return true;
 }
