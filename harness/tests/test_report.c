@@ -206,7 +206,7 @@ static void a_newer_format_is_refused(void **state) {
 static void the_committed_results_open(void **state) {
   (void)state;
   static const char *const folders[] = {"results/h100", "results/h200", "results/two-cores",
-                                        "results/h100-fast"};
+                                        "results/h100-fast", "results/h200-fast"};
   for (size_t index = 0; index < G_N_ELEMENTS(folders); index++) {
     const char *folder = in_checkout(folders[index]);
     g_autoptr(results) all = results_read((char *[]){(char *)folder, NULL}, NULL);
