@@ -126,7 +126,7 @@ static void rounding_is_a_length_under_every_metric(void **state) {
   (void)state;
   const char *cosine = "sweep: {tied: {metric: cosine, map: 60x60, epochs: 1, radius: 200}}\n";
   assert_trusted(report_with_noise("8e-6", cosine));
-  assert_contains(report_with_noise("3e-5", cosine), "its TE is");
+  assert_contains(report_with_noise("2e-5", cosine), "its TE is");
   const char *manhattan =
       "sweep: {tied: {metric: manhattan, map: 60x60, epochs: 1, radius: 150}}\n";
   assert_trusted(report_with_noise("3e-5", manhattan));
