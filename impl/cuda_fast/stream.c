@@ -135,11 +135,7 @@ static bool search_chunk(cuda_fast *self, int64_t index, const som_step *step, s
   fast_ready_rows_again(self, self->stream.chunks[index].empty_rows);
   if (self->view.rows > 0 && self->method->copy_rows)
     self->method->copy_rows(self);
-  if (self->view.rows > 0)
-    self->method->accumulate(self, step);
-  else
-    som_cuda_mark(&self->cuda, step, SOM_PHASE_BMU);
-  som_cuda_mark(&self->cuda, step, SOM_PHASE_UPDATE);
+  fast_search_view(self, step);
   return true;
 }
 
