@@ -204,12 +204,37 @@ bool store_append(store *self, const cell_record *cell, GError **error) {
               written ? "" : line);
 }
 
+static void mark_keys(const outline *experiment, bool orphaned, GHashTable *orphans) {
+  g_auto(text_list) keys = outline_cell_keys(experiment);
+  each (key, keys)
+    g_hash_table_insert(orphans, (gpointer)*key, GINT_TO_POINTER(orphaned));
+}
+
+static void tell_of_orphans(const store *self, GHashTable *orphans) {
+  size_t count = 0;
+  each (line, self->lines)
+    count += cell_is_ok(&line->cell) && g_hash_table_lookup(orphans, line->cell.key) &&
+             is_current(self, line);
+  if (count)
+    notice(
+        "%s: reports will leave out %zu of its measured cells, which have another profile, other "
+        "settings or other data than this run plans. They stay in cells.jsonl, and come back "
+        "with a run that plans them",
+        self->folder, count);
+}
+
 void store_describe(store *self, const host_record *host, outline_list experiments) {
   self->run.format = RESULT_FORMAT;
   self->run.version = SOMBENCH_VERSION;
   self->run.host = *host;
+  g_autoptr(GHashTable) orphans = g_hash_table_new(g_str_hash, g_str_equal);
+  each (experiment, self->run.experiments)
+    mark_keys(experiment, true, orphans);
   each (experiment, experiments)
     outlines_put(&self->run.experiments, experiment);
+  each (experiment, self->run.experiments)
+    mark_keys(experiment, false, orphans);
+  tell_of_orphans(self, orphans);
 }
 
 bool store_save_run(const store *self, GError **error) {
@@ -251,12 +276,6 @@ bool store_restate(const char *folder, outline_list experiments, GError **error)
     outlines_put(&self->run.experiments, experiment);
   }
   return store_save_run(self, error);
-}
-
-static void mark_keys(const outline *experiment, bool orphaned, GHashTable *orphans) {
-  g_auto(text_list) keys = outline_cell_keys(experiment);
-  each (key, keys)
-    g_hash_table_insert(orphans, (gpointer)*key, GINT_TO_POINTER(orphaned));
 }
 
 /* Takes them out of the run, and marks in `orphans` the keys that only they had. */

@@ -42,7 +42,8 @@ cell_list store_current_cells(const store *self);
  * for the lines after it. */
 bool store_append(store *self, const cell_record *cell, GError **error);
 
-/* Puts this host and these experiments in run.json, in place of any with the same names. */
+/* Puts this host and these experiments in run.json, in place of any with the same names.
+ * Gives a notice if that takes measured cells out of the reports. */
 void store_describe(store *self, const host_record *host, outline_list experiments);
 bool store_save_run(const store *self, GError **error);
 /* Replaces the claims, tables and words of experiments that the folder has. It refuses, and changes

@@ -263,6 +263,26 @@ static void claims_change_without_measuring_unless_that_hides_a_cell(void **stat
   assert_string_equal(read_file("out/run.json"), run);
 }
 
+static void a_run_says_when_it_takes_measured_cells_out_of_the_report(void **state) {
+  (void)state;
+  write_file("e.yaml", "som: {map: 2x1}\nrepeats: 2\n"
+                       "groups: [{name: a, dataset: tweets}, {name: b, dataset: iris}]\n");
+  write_file("data/tw_ny/train.csv", "1,2,5\n0,0,1\n");
+  write_file("data/tw_ny/validation.csv", "1,2,2\n");
+  write_file("data/tw_ny/test.csv", "2,1,3\n");
+  assert_exit(sombench("run e.yaml --out out"), 0);
+  const char *figures = read_file("out/report.csv"), *other = "run e.yaml --group b --out out";
+  assert_lacks(sombench("%s", other).err, "leave out");
+  shell("mv data away");
+  assert_contains(sombench("%s", other).err, "out: reports will leave out 1 of its measured cells");
+  assert_string_not_equal(read_file("out/report.csv"), figures);
+  shell("mv away data");
+  assert_lacks(sombench("%s", other).err, "leave out");
+  assert_string_equal(read_file("out/report.csv"), figures);
+  shell("sed -i s/2x1/1x2/ e.yaml");
+  assert_contains(sombench("%s", other).err, "leave out 2 of");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       scratch_test(data_that_comes_back_has_its_own_figures),
@@ -279,6 +299,7 @@ int main(void) {
       scratch_test(a_run_that_measures_stores_and_shows_its_wall_time),
       scratch_test(the_command_for_stale_cells_measures_just_those),
       scratch_test(the_notice_of_stale_cells_fails_only_if_it_is_broken),
-      scratch_test(claims_change_without_measuring_unless_that_hides_a_cell)};
+      scratch_test(claims_change_without_measuring_unless_that_hides_a_cell),
+      scratch_test(a_run_says_when_it_takes_measured_cells_out_of_the_report)};
   return cmocka_run_group_tests_name("provenance", tests, NULL, NULL) != 0;
 }
