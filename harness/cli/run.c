@@ -90,7 +90,13 @@ static void add_cpu_ceilings(run_record *run, const host_record *host) {
 
 static bool describe_run(store *results, const plan *planned, const GPtrArray *cells,
                          const host_record *host, int device, GError **error) {
-  store_describe(results, host, planned->experiments);
+  size_t left_out = store_describe(results, host, planned->experiments);
+  if (left_out)
+    notice(
+        "%s: reports will leave out %zu of its measured cells, which have another profile, other "
+        "settings or other data than this run plans. They stay in cells.jsonl, and come back "
+        "with a run that plans them",
+        results->folder, left_out);
   if (needs_cpu_floor(planned->experiments, cells))
     add_cpu_ceilings(&results->run, host);
   /* Once for each card that the folder has seen, and again if an older version left some out. */

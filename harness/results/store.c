@@ -210,20 +210,7 @@ static void mark_keys(const outline *experiment, bool orphaned, GHashTable *orph
     g_hash_table_insert(orphans, (gpointer)*key, GINT_TO_POINTER(orphaned));
 }
 
-static void tell_of_orphans(const store *self, GHashTable *orphans) {
-  size_t count = 0;
-  each (line, self->lines)
-    count += cell_is_ok(&line->cell) && g_hash_table_lookup(orphans, line->cell.key) &&
-             is_current(self, line);
-  if (count)
-    notice(
-        "%s: reports will leave out %zu of its measured cells, which have another profile, other "
-        "settings or other data than this run plans. They stay in cells.jsonl, and come back "
-        "with a run that plans them",
-        self->folder, count);
-}
-
-void store_describe(store *self, const host_record *host, outline_list experiments) {
+size_t store_describe(store *self, const host_record *host, outline_list experiments) {
   self->run.format = RESULT_FORMAT;
   self->run.version = SOMBENCH_VERSION;
   self->run.host = *host;
@@ -234,7 +221,11 @@ void store_describe(store *self, const host_record *host, outline_list experimen
     outlines_put(&self->run.experiments, experiment);
   each (experiment, self->run.experiments)
     mark_keys(experiment, false, orphans);
-  tell_of_orphans(self, orphans);
+  size_t left_out = 0;
+  each (line, self->lines)
+    left_out += cell_is_ok(&line->cell) && g_hash_table_lookup(orphans, line->cell.key) &&
+                is_current(self, line);
+  return left_out;
 }
 
 bool store_save_run(const store *self, GError **error) {

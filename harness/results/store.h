@@ -43,8 +43,8 @@ cell_list store_current_cells(const store *self);
 bool store_append(store *self, const cell_record *cell, GError **error);
 
 /* Puts this host and these experiments in run.json, in place of any with the same names.
- * Gives a notice if that takes measured cells out of the reports. */
-void store_describe(store *self, const host_record *host, outline_list experiments);
+ * Returns how many measured cells that takes out of the reports. */
+size_t store_describe(store *self, const host_record *host, outline_list experiments);
 bool store_save_run(const store *self, GError **error);
 /* Replaces the claims, tables and words of experiments that the folder has. It refuses, and changes
  * nothing, if that would hide a stored cell. */

@@ -33,6 +33,11 @@ static void a_planted_slowdown_is_caught_and_nothing_is_touched(void **state) {
   finished again = sombench("compare out/base out/head");
   assert_exit(again, 1);
   assert_contains(again.out, "threshold is 5%");
+
+  shell("sed -i s/5x5/4x4/ " MY_EXPERIMENT);
+  finished replanned = gate("--base HEAD");
+  assert_exit(replanned, 1);
+  assert_lacks(replanned.err, "leave out");
 }
 
 static void an_installation_gates_with_no_checkout(void **state) {
