@@ -138,14 +138,6 @@ static bool flush(void *engine, som_error *error) {
 }
 
 /* A method keeps the sums up to date as it finds the BMUs, in part within the same kernels. */
-void fast_search_view(cuda_fast *self, const som_step *step) {
-  if (self->view.rows > 0)
-    self->method->accumulate(self, step);
-  else
-    som_cuda_mark(&self->cuda, step, SOM_PHASE_BMU);
-  som_cuda_mark(&self->cuda, step, SOM_PHASE_UPDATE);
-}
-
 static bool search(void *engine, const som_step *step, som_error *error) {
   cuda_fast *self = engine;
   if (!flush(self, error))

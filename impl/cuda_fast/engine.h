@@ -204,6 +204,15 @@ struct cuda_fast {
   double *host_sums;
 };
 
+/* Searches the view's rows and adds them to the sums. Closes both phases, even with no row. */
+static inline void fast_search_view(cuda_fast *self, const som_step *step) {
+  if (self->view.rows > 0)
+    self->method->accumulate(self, step);
+  else
+    som_cuda_mark(&self->cuda, step, SOM_PHASE_BMU);
+  som_cuda_mark(&self->cuda, step, SOM_PHASE_UPDATE);
+}
+
 static inline int64_t fast_sums_length(const cuda_fast *self) {
   return self->cuda.nodes * self->view.width;
 }
@@ -240,8 +249,6 @@ void fast_lay_out_empties(cuda_fast *self, fast_memory *memory);
  * ones. The second does the same without a wait, for rows that were tallied before. */
 bool fast_ready_rows(cuda_fast *self, fast_tally *found, som_error *error);
 void fast_ready_rows_again(cuda_fast *self, int32_t empty_rows);
-/* Searches the view's rows and adds them to the sums. Closes both phases, even with no row. */
-void fast_search_view(cuda_fast *self, const som_step *step);
 /* Makes `cuda.bmus` those of the rows as they were given. */
 bool fast_list_bmus(cuda_fast *self, som_error *error);
 /* Does nothing unless the metric is cosine. */
