@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { QUOTED_BYTES = 400, POLL_MILLISECONDS = 200 };
+enum { QUOTED_LENGTH = 400, POLL_MILLISECONDS = 200 };
 #define SECONDS_TO_EXIT 20.0
 #define SECONDS_TO_DIE 3.0
 
@@ -107,13 +107,20 @@ static int reap(process *self, double grace) {
   return status;
 }
 
+/* Open MPI's note on MPI_Abort can arrive before a rank's own words, and would crowd them out. */
+static char *quote_log(const process *self) {
+  char logged[4 * QUOTED_LENGTH + 1] = "";
+  if (pread(self->log, logged, sizeof logged - 1, self->logged) < 0)
+    logged[0] = '\0';
+  g_autofree char *valid = g_utf8_make_valid(logged, -1);
+  g_autoptr(GRegex) filler = g_regex_new("(\\s|[-=]{4,}|NOTE: invoking MPI_ABORT.*?kills them\\.)+",
+                                         G_REGEX_DOTALL, 0, NULL);
+  g_autofree char *said = g_strstrip(g_regex_replace_literal(filler, valid, -1, 0, " ", 0, NULL));
+  return g_utf8_substring(said, 0, MIN(g_utf8_strlen(said, -1), QUOTED_LENGTH));
+}
+
 static bool describe_exit(const process *self, int status, GError **error) {
-  char quoted[QUOTED_BYTES + 1] = "";
-  if (pread(self->log, quoted, QUOTED_BYTES, self->logged) < 0)
-    quoted[0] = '\0';
-  g_autofree char *valid = g_utf8_make_valid(quoted, -1);
-  g_autoptr(GRegex) rules = g_regex_new("(\\s|[-=]{4,})+", 0, 0, NULL);
-  g_autofree char *said = g_strstrip(g_regex_replace_literal(rules, valid, -1, 0, " ", 0, NULL));
+  g_autofree char *said = quote_log(self);
   if (WIFSIGNALED(status))
     return fail(error, "the worker died (%s)%s%s", g_strsignal(WTERMSIG(status)), *said ? ": " : "",
                 said);

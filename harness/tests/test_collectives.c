@@ -190,6 +190,23 @@ static void a_fault_on_one_device_ends_the_ranks_that_wait_for_it(void **state) 
   }
 }
 
+static void a_rank_is_quoted_even_after_the_launchers_note(void **state) {
+  (void)state;
+  const char *rule = keep(g_strnfill(74, '-'));
+  write_file("said",
+             keep(g_strdup_printf(
+                 "%s\nMPI_ABORT was invoked on rank 1 in communicator MPI_COMM_WORLD\n"
+                 "with errorcode 1.\n\nNOTE: invoking MPI_ABORT causes Open MPI to kill all "
+                 "MPI processes.\nYou may or may not see output from other processes, "
+                 "depending on\nexactly when Open MPI kills them.\n%s\nrank 1: a cause\n",
+                 rule, rule)));
+  write_file("worker", "#!/bin/sh\ncat said >&2\nexit 1\n");
+  shell("chmod +x worker");
+  write_file("e.yaml", "dataset: iris\nvariants: {name: external, command: ./worker}\n");
+  assert_exit(sombench("run e.yaml --out out"), 1);
+  assert_contains(text_at(last_cell_in("out"), "reason"), "with errorcode 1. rank 1: a cause");
+}
+
 static void a_cell_says_if_any_engine_streamed_its_rows(void **state) {
   (void)state;
   json_t *cells =
@@ -223,6 +240,7 @@ int main(void) {
       scratch_test(ranks_that_nccl_refuses_give_its_reason),
       scratch_test(a_projection_measures_the_messages_of_its_collective),
       scratch_test(a_fault_on_one_device_ends_the_ranks_that_wait_for_it),
+      scratch_test(a_rank_is_quoted_even_after_the_launchers_note),
       scratch_test(a_cell_says_if_any_engine_streamed_its_rows),
       scratch_test(a_gpu_without_room_for_the_others_slices_skips_the_cell)};
   return cmocka_run_group_tests_name("collectives", tests, NULL, NULL) != 0;
