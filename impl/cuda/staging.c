@@ -13,7 +13,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-enum { PIECE_BYTES = 32 << 10, MOST_THREADS = 14 };
+enum { PIECE_BYTES = 32 << 10 };
 enum { LEAST_SLOT_BYTES = 512 << 10, MOST_SLOT_BYTES = 1 << 20, LEAST_CHUNKS = 64 };
 /* What a copy must have to repay the start of a thread, and the pinning of the ring. */
 enum { LEAST_BYTES_A_THREAD = 2 << 20, LEAST_BYTES_TO_PIN = 24 << 20 };
@@ -27,16 +27,16 @@ typedef struct {
   atomic_bool ended;
 } transfer;
 
-static void *fill_ring(void *argument) {
+static void fill_ring(void *argument) {
   transfer *self = argument;
   for (;;) {
     int64_t start = atomic_fetch_add(&self->taken_bytes, PIECE_BYTES),
             chunk = start / self->slot_bytes;
     if (start >= self->bytes)
-      return NULL;
+      return;
     while (chunk >= self->sent_chunks + SOM_STAGING_SLOTS) {
       if (self->ended)
-        return NULL;
+        return;
       sched_yield();
     }
     int64_t slot = chunk % SOM_STAGING_SLOTS, bytes = som_min(PIECE_BYTES, self->bytes - start);
@@ -90,6 +90,14 @@ static int usable_cores(void) {
   return (int)fmin(count, granted_cores);
 }
 
+static void release_ring(som_staging *staging) {
+  for (int slot = 0; slot < SOM_STAGING_SLOTS && staging->sent[slot]; slot++)
+    cudaEventDestroy(staging->sent[slot]);
+  if (staging->ring)
+    cudaFreeHost(staging->ring);
+  *staging = (som_staging){.fillers = staging->fillers};
+}
+
 /* Keeps a ring that suits a copy of `bytes`, or makes one. Failing only makes the copy slower. */
 static bool ready_ring(som_staging *staging, int64_t bytes) {
   int64_t slot_bytes = LEAST_SLOT_BYTES;
@@ -97,14 +105,14 @@ static bool ready_ring(som_staging *staging, int64_t bytes) {
     slot_bytes *= 2;
   if (staging->slot_bytes >= slot_bytes)
     return true;
-  som_staging_release(staging);
+  release_ring(staging);
   staging->slot_bytes = slot_bytes;
   bool ok = cudaHostAlloc((void **)&staging->ring, (size_t)(SOM_STAGING_SLOTS * slot_bytes),
                           cudaHostAllocDefault) == cudaSuccess;
   for (int slot = 0; ok && slot < SOM_STAGING_SLOTS; slot++)
     ok = cudaEventCreateWithFlags(&staging->sent[slot], cudaEventDisableTiming) == cudaSuccess;
   if (!ok) {
-    som_staging_release(staging);
+    release_ring(staging);
     cudaGetLastError();
   }
   return ok;
@@ -114,7 +122,7 @@ static bool ready_ring(som_staging *staging, int64_t bytes) {
  * driver. */
 static int count_fillers(const som_staging *staging, int cores, const void *to, const void *from,
                          int64_t bytes) {
-  int64_t repaid = som_min(bytes / LEAST_BYTES_A_THREAD, MOST_THREADS);
+  int64_t repaid = som_min(bytes / LEAST_BYTES_A_THREAD, SOM_CREW_MOST_THREADS);
   if (repaid < 2 || (!staging->ring && bytes < LEAST_BYTES_TO_PIN) ||
       !lies_in(from, cudaMemoryTypeUnregistered) || !lies_in(to, cudaMemoryTypeDevice))
     return 0;
@@ -124,19 +132,15 @@ static int count_fillers(const som_staging *staging, int cores, const void *to, 
 
 cudaError_t som_staging_copy(som_staging *staging, int cores, cudaStream_t stream, void *to,
                              const void *from, int64_t bytes) {
-  int wanted = count_fillers(staging, cores, to, from, bytes), started = 0;
+  int wanted = count_fillers(staging, cores, to, from, bytes);
   if (wanted > 0 && !ready_ring(staging, bytes))
     wanted = 0;
   transfer whole = {
       .ring = staging->ring, .from = from, .bytes = bytes, .slot_bytes = staging->slot_bytes};
-  pthread_t fillers[MOST_THREADS];
-  while (started < wanted && pthread_create(&fillers[started], NULL, fill_ring, &whole) == 0)
-    started++;
-  cudaError_t status = started > 0
-                           ? send_ring(&whole, staging->sent, stream, to)
-                           : cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault, stream);
-  while (started > 0)
-    pthread_join(fillers[--started], NULL);
+  if (som_crew_offer(&staging->fillers, wanted, fill_ring, &whole) == 0)
+    return cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault, stream);
+  cudaError_t status = send_ring(&whole, staging->sent, stream, to);
+  som_crew_withdraw(staging->fillers);
   return status;
 }
 
@@ -146,9 +150,7 @@ void som_staging_expect(som_staging *staging, int64_t bytes) {
 }
 
 void som_staging_release(som_staging *staging) {
-  for (int slot = 0; slot < SOM_STAGING_SLOTS && staging->sent[slot]; slot++)
-    cudaEventDestroy(staging->sent[slot]);
-  if (staging->ring)
-    cudaFreeHost(staging->ring);
-  *staging = (som_staging){0};
+  som_crew_close(staging->fillers);
+  staging->fillers = NULL;
+  release_ring(staging);
 }

@@ -2,17 +2,20 @@
 #ifndef SOM_CUDA_STAGING_H
 #define SOM_CUDA_STAGING_H
 
+#include "impl/cuda/crew.h"
 #include "impl/som.h"
 
 #include <cuda_runtime_api.h>
 
 enum { SOM_STAGING_SLOTS = 4 };
 
-/* A ring of pinned memory. It starts as zeros, and the first large copy makes it. */
+/* A ring of pinned memory, and the threads that fill it. It starts as zeros, and the first large
+ * copy makes both. */
 typedef struct {
   char *ring;
   int64_t slot_bytes;
   cudaEvent_t sent[SOM_STAGING_SLOTS];
+  som_crew *fillers;
 } som_staging;
 
 /* Does what cudaMemcpyAsync does, in any direction: ordinary memory may be changed again once it
