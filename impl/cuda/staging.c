@@ -15,7 +15,7 @@
 
 enum { PIECE_BYTES = 32 << 10 };
 enum { LEAST_SLOT_BYTES = 512 << 10, MOST_SLOT_BYTES = 1 << 20, LEAST_CHUNKS = 64 };
-/* What a copy must have to repay the start of a thread, and the pinning of the ring. */
+/* What a copy must have to repay starting or waking a thread, and the pinning of the ring. */
 enum { LEAST_BYTES_A_THREAD = 2 << 20, LEAST_BYTES_TO_PIN = 24 << 20 };
 
 /* A chunk is a slot's worth of the bytes. */
