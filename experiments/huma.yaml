@@ -26,7 +26,7 @@ claims:
   - {text: e-FGPSOM is faster than FGPSOM for every map and number of rows, source: section 4, thesis: true,
      group: &both [cpu, gpu], ratio: *gain, take: min,
      why: {machine: H100, table: ladder,
-           text: "An H100 shares no memory with the CPU. Its only gain is one update for two rows, about 6%, which at some points is within the noise."}}
+           text: "An H100 shares no memory with the CPU. Its only gain is one update for two rows, about 5%, which at some points is within the noise."}}
   - {text: e-FGPSOM's QE is the same as FGPSOM's, source: implied in section 1,
      group: quality, same: [e-FGPSOM, FGPSOM], of: qe}
   - {text: e-FGPSOM's TE is the same as FGPSOM's, source: implied in section 1, group: quality, same: [e-FGPSOM, FGPSOM], of: te}

@@ -24,14 +24,14 @@ claims:
   - {text: A GPU that finds the BMUs finishes the run 4.71 times as fast as four cores, published: 4.71,
      source: Table 1, thesis: true, ratio: [4 cores, 1 GPU], of: cold_seconds,
      why: {machine: H100, table: table1,
-           text: "The GPU takes only the search, so one core makes the sums that four shared. It also waits 0.3 s for its context and its data."}}
+           text: "The GPU takes only the search, so one core makes the sums that four shared. It also waits about 0.25 s for its context and its data."}}
   - {text: A GPU that finds the BMUs finishes an epoch 9.68 times as fast as four cores, published: 9.68,
      source: Table 1, thesis: true, ratio: [4 cores, 1 GPU], of: epoch_seconds,
      why: {machine: H100, table: table1,
            text: "The GPU takes only the search, so the ratio cannot pass (search + update) / (4 x update), which is 0.7 here. For 9.68, a CPU's search must take 38 times as long as its update; ours takes 1.7 times as long."}}
   - {text: A GPU that also makes the sums finishes the run 4.71 times as fast as four cores, published: 4.71,
      source: Table 1 and section 4, ratio: [4 cores, 1 GPU with the sums], of: cold_seconds,
-     why: {machine: H100, table: table1, text: "The epoch takes 1 ms, and the context and the data take 0.3 s."}}
+     why: {machine: H100, table: table1, text: "The epoch takes under 1 ms, and the context and the data take about 0.25 s."}}
   - {text: A GPU that also makes the sums finishes an epoch 9.68 times as fast as four cores, published: 9.68,
      source: Table 1 and section 4, ratio: [4 cores, 1 GPU with the sums], of: epoch_seconds,
      why: {machine: H100, table: ladder, text: No work on the rows is left for the CPU.}}

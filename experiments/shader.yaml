@@ -25,7 +25,7 @@ claims:
   - {text: "Fewer passes are 2.5 times as fast at 256x256, as on the paper's NVIDIA card", published: 2.5,
      source: Table 2, group: table2, ratio: *passes, at: {map: 256x256},
      why: &update-stays {machine: H100, table: table2,
-                         text: "Fewer passes halve the search, but leave the update, which then takes about as long as the search."}}
+                         text: "Fewer passes about halve the search. The update runs the same shader either way, and then takes about as long as the search."}}
   - {text: "Fewer passes are 3.21 times as fast at 512x512, as on the paper's NVIDIA card", published: 3.21,
      source: Table 2, group: table2, ratio: *passes, at: {map: 512x512},
      why: *update-stays}
