@@ -33,7 +33,7 @@ claims:
   - {text: One GPU is 1316 times as fast as the serial CPU on the whole data, published: 1316, source: Table 3,
      thesis: true, group: whole-job, ratio: [serial, cublas],
      why: {machine: H100, table: ladder,
-           text: "The whole card is 8.3 times as fast as a part of it that is about the paper's size. Our serial loop is only 2.5 times as fast as the paper's."}}
+           text: "The whole card is 8.3 times as fast as a part of it that is about the paper's size. Our serial loop is only 2.6 times as fast as the paper's."}}
   - {text: Two devices have a parallel efficiency near 0.8, published: 0.8, source: Figure 8, thesis: true,
      group: partitions-by-columns, ratio: [1 device, 2 devices], per: 2}
   - {text: Eight devices have a parallel efficiency near 0.5, published: 0.5, source: Figure 8, thesis: true,
@@ -43,7 +43,7 @@ claims:
   - {text: HPSOM is 86.6 times as fast as Somoclu's CUDA kernel on one GPU, published: 86.6, source: Table 3,
      thesis: true, group: whole-job, ratio: [somoclu on the GPU, cublas],
      why: {machine: H100, table: somoclu-threads,
-           text: "Somoclu makes its sums on the CPU, so its time follows its threads and not the card. It is 2.2 times as fast as in the paper, and HPSOM 14 times."}}
+           text: "Somoclu makes its sums on the CPU, so its time follows its threads and not the card. It is 1.9 times as fast as in the paper, and HPSOM 14 times."}}
   - {text: "HPSOM's QE is the same as Somoclu's on Digits, Iris and Breast Cancer", source: Table 2,
      group: quality, same: [cublas, somoclu], of: qe}
   - {text: "HPSOM's TE is the same as Somoclu's on Digits, Iris and Breast Cancer", source: Table 2,
@@ -83,7 +83,7 @@ claims:
   - {text: HPSOM's TE on Tweets is 0.0555, published: 0.0555, of: te, at: {label: Tweets},
      source: Table 2, group: table2, series: [cublas, serial],
      why: {machine: H100, table: table2,
-           text: "The cause is unknown. On this data, variants that differ only in rounding end between 0.128 and 0.160."}}
+           text: "The cause is unknown. On this data, variants that differ only in rounding end between 0.128 and 0.161."}}
   - {text: HPSOM's QE on Iris is 0.0758, published: 0.0758, of: qe, at: {label: Iris},
      source: Table 2, group: table2, series: [cublas, serial], why: *narrower}
   - {text: HPSOM's TE on Iris is 0.1867, published: 0.1867, of: te, at: {label: Iris},
@@ -278,6 +278,9 @@ groups:
 
   - name: table4
     title: "Table 4: more columns"
+    notes: >
+      Somoclu's hex grid has other distances than ours. After the few epochs that are timed, its TE can
+      be so much higher that the audit calls its cell suspect.
     dataset: tweets
     sweep: {dims: [40, 80, 160, 320, 640, 1280, 2560, 5120, 10240, 11260]}
     variants: [*serial, cuda-naive, *cublas, *two, *four, *eight, *somoclu, *gpu-sparse, *gpu-dense, *cpu-sparse]

@@ -222,11 +222,7 @@ static void the_committed_results_open(void **state) {
   assert_exit(result, 0);
   assert_contains(result.out, "# sombench on NVIDIA H100 80GB HBM3\n");
   assert_contains(result.out, "Table 3: seconds");
-  /* Of the last experiment, the folder holds only the first group. */
-  const char *first = strstr(result.out, "\n## "),
-             *last = strstr(result.out, "\n## Hundreds of millions of rows");
-  assert_true(first && last > first);
-  assert_lacks(keep(g_strndup(first, last - first)), "not run yet");
+  assert_lacks(result.out, "not run yet");
   assert_lacks(result.err, "failed");
 }
 
