@@ -42,7 +42,7 @@ static figure ratio_to(column of, const char *label, const point_outline *point,
   figure ratio = figure_ratio(above, own_figure(of, point, what));
   if (other.series == of.series && other.kind == of.kind) {
     ratio.estimate.log_error = NAN;
-    ratio.marks = 0;
+    ratio.marks &= MARK_EXTRAPOLATED;
   }
   return ratio;
 }

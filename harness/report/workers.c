@@ -215,7 +215,7 @@ static figure curve_figure(const curve *self, int64_t workers) {
   ratio.estimate.value /= efficiency && !weak ? (double)workers : 1;
   if (workers == 1) {
     ratio.estimate.log_error = NAN;
-    ratio.marks = 0;
+    ratio.marks &= MARK_EXTRAPOLATED;
   }
   return ratio;
 }

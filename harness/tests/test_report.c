@@ -163,6 +163,21 @@ static void weak_efficiency_is_not_divided_by_the_ranks(void **state) {
   assert_lacks(report, "**Speedup**");
 }
 
+static void four_ranks_extrapolated(json_t *line) {
+  four_ranks(line);
+  json_object_set(line, "extrapolated", json_true());
+}
+
+static void one_extrapolated_rank_is_not_called_measured(void **state) {
+  (void)state;
+  const char *report = report_of("dataset: iris\nvariants: {name: mpi, ranks: [1, 4]}\n"
+                                 "tables: {show: efficiency, down: series}\n",
+                                 four_ranks_extrapolated);
+  assert_contains(report, "| mpi ranks=1 (extrapolated) | 1.00 e |");
+  assert_lacks(report, "(measured)");
+  assert_lacks(read_file("out/tables/e-table-1.csv"), "\"measured\"");
+}
+
 #define AWKWARD "=<b>&|_%\\\\x'`touch ran`\\\"@m\\n"
 
 static void users_text_stays_text(void **state) {
@@ -236,6 +251,7 @@ int main(void) {
       scratch_test(ranks_that_map_their_shards_are_projected_without_the_scatter),
       scratch_test(a_papers_own_gpus_are_projected_from_its_time_on_one),
       scratch_test(weak_efficiency_is_not_divided_by_the_ranks),
+      scratch_test(one_extrapolated_rank_is_not_called_measured),
       scratch_test(users_text_stays_text),
       scratch_test(tables_come_out_without_gnuplot),
       scratch_test(a_newer_format_is_refused),
