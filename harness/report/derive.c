@@ -40,11 +40,7 @@ static figure ratio_to(column of, const char *label, const point_outline *point,
   if (!same_data)
     above.data = NULL;
   figure ratio = figure_ratio(above, own_figure(of, point, what));
-  if (other.series == of.series && other.kind == of.kind) {
-    ratio.estimate.log_error = NAN;
-    ratio.marks &= MARK_EXTRAPOLATED;
-  }
-  return ratio;
+  return other.series == of.series && other.kind == of.kind ? figure_as_baseline(ratio) : ratio;
 }
 
 static figure over_baseline(column of, const point_outline *point, const quantity *what) {

@@ -53,6 +53,12 @@ figure figure_ratio(figure above, figure below) {
   return ratio;
 }
 
+figure figure_as_baseline(figure ratio) {
+  ratio.estimate.log_error = NAN;
+  ratio.marks &= MARK_EXTRAPOLATED;
+  return ratio;
+}
+
 static bool profiling_slowed(const cell_record *cell) {
   g_auto(number_list) totals = {0};
   read_phases(&(reading_request){cell, SOM_PHASE_NAMES}, &totals);

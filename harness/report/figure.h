@@ -54,6 +54,8 @@ typedef struct {
 
 figure figure_absent(const char *reason);
 figure figure_ratio(figure above, figure below);
+/* A ratio of a figure to itself is exact, and keeps only the mark that names its basis. */
+figure figure_as_baseline(figure ratio);
 
 /* The marks that a cell gives a quantity. */
 unsigned figure_marks(const cell_record *cell, const quantity *what);

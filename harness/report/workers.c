@@ -213,11 +213,7 @@ static figure curve_figure(const curve *self, int64_t workers) {
   if (!ratio.absent && ratio.marks & MARK_SHARED_GPU)
     return figure_absent("ranks that share a GPU give no GPU efficiency");
   ratio.estimate.value /= efficiency && !weak ? (double)workers : 1;
-  if (workers == 1) {
-    ratio.estimate.log_error = NAN;
-    ratio.marks &= MARK_EXTRAPOLATED;
-  }
-  return ratio;
+  return workers == 1 ? figure_as_baseline(ratio) : ratio;
 }
 
 static basis_tally tally_of(const curve *self) {
