@@ -7,11 +7,14 @@ figure figure_absent(const char *reason) {
 }
 
 const char *figure_basis(figure of) {
-  return of.kind == COLUMN_PUBLISHED    ? "published"
-         : of.kind == COLUMN_REFERENCE  ? "reference"
-         : of.marks & MARK_PROJECTED    ? "projected"
-         : of.marks & MARK_EXTRAPOLATED ? "extrapolated"
-                                        : "measured";
+  /* A curve that is projected from a paper starts at the paper's own figure for one worker. */
+  bool starts_projection =
+      of.kind == COLUMN_PROJECTED && of.place.from_paper && !(of.marks & MARK_PROJECTED);
+  return of.kind == COLUMN_PUBLISHED || starts_projection ? "published"
+         : of.kind == COLUMN_REFERENCE                    ? "reference"
+         : of.marks & MARK_PROJECTED                      ? "projected"
+         : of.marks & MARK_EXTRAPOLATED                   ? "extrapolated"
+                                                          : "measured";
 }
 
 void basis_count(basis_tally *tally, figure of) {

@@ -175,7 +175,26 @@ static void one_extrapolated_rank_is_not_called_measured(void **state) {
                                  four_ranks_extrapolated);
   assert_contains(report, "| mpi ranks=1 (extrapolated) | 1.00 e |");
   assert_lacks(report, "(measured)");
-  assert_lacks(read_file("out/tables/e-table-1.csv"), "\"measured\"");
+  assert_lacks(read_file("out/report.csv"), "\"measured\"");
+  report = report_of("dataset: iris\nvariants: {name: mpi, ranks: [1, 2, 4]}\n"
+                     "tables: {show: [speedup, efficiency], down: workers}\n",
+                     four_ranks_extrapolated);
+  assert_contains(report, "| 1 | 1.0 e | 1.00 e |");
+}
+
+static void a_curve_projected_from_a_paper_starts_at_a_published_figure(void **state) {
+  (void)state;
+  report_of("dataset: iris\nnetwork: {latency: 0.01, bandwidth: 1000}\n"
+            "variants: {name: mpi, engine: serial, label: four, ranks: 4, project: true}\n"
+            "published: [{label: P1, seconds: {all: 100}},\n"
+            "  {label: P4, seconds: {all: 50}, workers: 4, single: P1, project_as: four}]\n"
+            "tables: {show: [seconds, speedup], down: workers, series: [P1, P4]}\n",
+            four_ranks);
+  const char *projected = shell("grep 'projected: P' out/report.csv");
+  assert_contains(projected, "\"seconds\",100,,,,\"published\"");
+  assert_contains(projected, "\"speedup\",1,,,,\"published\"");
+  assert_contains(projected, ",\"projected\"");
+  assert_lacks(projected, "\"measured\"");
 }
 
 #define AWKWARD "=<b>&|_%\\\\x'`touch ran`\\\"@m\\n"
@@ -252,6 +271,7 @@ int main(void) {
       scratch_test(a_papers_own_gpus_are_projected_from_its_time_on_one),
       scratch_test(weak_efficiency_is_not_divided_by_the_ranks),
       scratch_test(one_extrapolated_rank_is_not_called_measured),
+      scratch_test(a_curve_projected_from_a_paper_starts_at_a_published_figure),
       scratch_test(users_text_stays_text),
       scratch_test(tables_come_out_without_gnuplot),
       scratch_test(a_newer_format_is_refused),
