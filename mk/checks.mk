@@ -14,6 +14,7 @@ $(BUILD)/tests/test_library: TEST_LIBRARIES += $(BUILD)/$(SONAME) -Wl,-rpath,'$$
 $(BUILD)/tests/test_library: $(CUDA_BUILD)/$(SONAME) | library
 $(BUILD)/tests/test_cpu_fast $(BUILD)/tests/test_cpu_searches: $(call objects_in,cpu_fast fast)
 $(BUILD)/tests/test_cpu_amx: $(call objects_in,cpu_fast fast) $(call objects,harness/tests/plain_amx.c)
+$(BUILD)/tests/test_conformance: | $(BUILD)/tests/conformance
 $(BUILD)/tests/test_chunks: $(BUILD)/obj/impl/cuda_fast/chunks.c.o
 $(BUILD)/tests/test_crew: $(BUILD)/obj/impl/cuda/crew.c.o
 $(call objects,harness/tests/plain_amx.c): EXTRA = -Wno-psabi

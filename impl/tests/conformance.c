@@ -5,7 +5,8 @@
  *
  * A target that cannot run here is skipped, or fails if SOMBENCH_REQUIRE is set. SOMBENCH_WRAPPER
  * puts a checker such as compute-sanitizer in front of each worker. SOMBENCH_SAMPLE shortens the
- * runs for a checker that is slow on every step. */
+ * runs for a checker that is slow on every step. SOMBENCH_PART=3/8 runs every eighth case, from the
+ * third on, so that a slow target can be shared among processes. */
 #include "harness/check/case_files.h"
 #include "harness/tests/support.h"
 
@@ -16,12 +17,16 @@
 #include "impl/tests/targets.h"
 
 enum { PROBED_STEPS = 8, SAMPLED_STEPS = 16, SECONDS_A_RUN = 600 };
+/* Under racecheck, the case with the most steps takes 490 s on a card that does nothing else. */
+enum { SECONDS_A_SAMPLED_RUN = 3600 };
+
+static struct { int64_t number, count; } part = {1, 1};
 
 typedef struct target {
   const variant *variant, *engine;
   const char *options;
   pool *workers;
-  int passed, refused;
+  int listed, passed, refused;
   /* Where the engine promises it: itself alone with other options, which must give the same bytes.
    */
   struct target *twin;
@@ -47,10 +52,10 @@ static bool same_bytes(const matrix *a, const matrix *b) {
 /* A sample has fewer probes, to leave stretches of steps between them. A case that sets `steps` may
  * be about their number, so it is never sampled. */
 static run_request probed_run(const training *prepared) {
-  bool samples = g_getenv("SOMBENCH_SAMPLE") && !prepared->config.steps;
+  bool is_slow = g_getenv("SOMBENCH_SAMPLE"), samples = is_slow && !prepared->config.steps;
   return (run_request){.rows = prepared->data->matrix->data.rows,
                        .steps = samples ? MIN(prepared->length, SAMPLED_STEPS) : prepared->length,
-                       .timeout = SECONDS_A_RUN,
+                       .timeout = is_slow ? SECONDS_A_SAMPLED_RUN : SECONDS_A_RUN,
                        .probes = samples ? CHECKED_STEPS : PROBED_STEPS};
 }
 
@@ -152,7 +157,8 @@ static void run_algorithm(target *self, som_algorithm algorithm) {
                             .forms = self->engine->adaptive,
                             .extremes = self->engine->any_magnitude});
   each (words, cases)
-    check_case(self, *words);
+    if (self->listed++ % part.count == part.number - 1)
+      check_case(self, *words);
 }
 
 static void conforms(void **state) {
@@ -178,8 +184,20 @@ static void conforms(void **state) {
   print_message("%d cases passed, %d refused as its descriptor says\n", self.passed, self.refused);
 }
 
+static bool choose_part(const char *text) {
+  g_auto(GStrv) words = g_strsplit(text, "/", -1);
+  return g_strv_length(words) == 2 &&
+         g_ascii_string_to_signed(words[1], 10, 1, INT_MAX, &part.count, NULL) &&
+         g_ascii_string_to_signed(words[0], 10, 1, part.count, &part.number, NULL);
+}
+
 /* conformance [--list] [PATTERN | !PATTERN]... */
 int main(int count, char **patterns) {
+  const char *asked = g_getenv("SOMBENCH_PART");
+  if (asked && *asked && !choose_part(asked)) {
+    print_error("SOMBENCH_PART must name a part of a whole, such as 3/8, not %s\n", asked);
+    return 2;
+  }
   bool lists = count > 1 && strcmp(patterns[1], "--list") == 0;
   count -= lists, patterns += lists;
   g_autoptr(GPtrArray) targets = conformance_targets();
