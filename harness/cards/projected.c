@@ -179,8 +179,8 @@ static void add_error_row(table *shown, const char *name, const char *against, t
     table_add_figure(shown,
                      (figure){.estimate = estimate_given(values[index]),
                               .spread = NAN,
-                              .kind = COLUMN_MEASURED,
-                              .marks = tried.marks},
+                              .kind = COLUMN_PROJECTED,
+                              .marks = tried.marks | MARK_PROJECTED},
                      quantities[index]);
 }
 

@@ -129,11 +129,12 @@ static void the_model_is_fitted_on_the_first_whole_card_alone(void **state) {
   assert_contains(
       read_file("out/report.md"),
       "40 µs + (1.50 operations + 400 rows x nodes) / F, and at least bytes / (0.80 B)");
-  assert_contains(row_of("card-errors", "NVIDIA H200"), "| measured | 14 | 0.0 | 0 | 1.00 |");
+  assert_contains(row_of("card-errors", "NVIDIA H200"), "| measured | 14 | 0.0 p | 0 p | 1.00 p |");
+  assert_contains(shell("grep 'card-errors.*HPSOM' out/report.csv"), ",\"projected\"");
   assert_contains(row_of("card-errors", "NVIDIA H100 80GB HBM3, 16 multiprocessors"),
-                  "| 7 | 0.0 |");
+                  "| 7 | 0.0 p |");
   assert_contains(row_of("card-errors", "NVIDIA H200, 64 multiprocessors"),
-                  "| 7 | 20.0 | 20 | 0.800 |");
+                  "| 7 | 20.0 p | 20 p | 0.800 p |");
   assert_contains(read_file("out/report.md"),
                   "On other whole cards, its median error is 0.0% and its worst 0%, over 14 cells. "
                   "On partitions, its median error is 10.0% and its worst 20%, over 42 cells.");
@@ -163,8 +164,8 @@ static void a_throttled_fit_marks_all_that_comes_of_it(void **state) {
   plant("b", &h200);
   assert_exit(sombench("PATH=/nowhere report a b --out out"), 0);
   assert_contains(row_of("card-projections", "T4"), " pt |");
-  assert_contains(row_of("card-errors", "NVIDIA H200"), "| 0.0 t |");
-  assert_contains(row_of("card-errors", "P100 PCIe, as HPSOM 1 GPU"), " t |");
+  assert_contains(row_of("card-errors", "NVIDIA H200"), "| 0.0 pt |");
+  assert_contains(row_of("card-errors", "P100 PCIe, as HPSOM 1 GPU"), " pt |");
 }
 
 /* A user's file gives no shape among the parameters. */
