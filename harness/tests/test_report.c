@@ -180,6 +180,7 @@ static void one_extrapolated_rank_is_not_called_measured(void **state) {
                      "tables: {show: [speedup, efficiency], down: workers}\n",
                      four_ranks_extrapolated);
   assert_contains(report, "| 1 | 1.0 e | 1.00 e |");
+  assert_lacks(read_file("out/report.csv"), "\"measured\"");
 }
 
 static void a_curve_projected_from_a_paper_starts_at_a_published_figure(void **state) {
