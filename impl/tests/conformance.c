@@ -6,7 +6,8 @@
  * A target that cannot run here is skipped, or fails if SOMBENCH_REQUIRE is set. SOMBENCH_WRAPPER
  * puts a checker such as compute-sanitizer in front of each worker. SOMBENCH_SAMPLE shortens the
  * runs for a checker that is slow on every step. SOMBENCH_PART=3/8 runs every eighth case, from the
- * third on, so that a slow target can be shared among processes. */
+ * third on, so that a slow target can be shared among processes. A part lists its cases as it goes.
+ */
 #include "harness/check/case_files.h"
 #include "harness/tests/support.h"
 
@@ -17,10 +18,13 @@
 #include "impl/tests/targets.h"
 
 enum { PROBED_STEPS = 8, SAMPLED_STEPS = 16, SECONDS_A_RUN = 600 };
-/* Under racecheck, the case with the most steps takes 490 s on a card that does nothing else. */
-enum { SECONDS_A_SAMPLED_RUN = 3600 };
+/* Under racecheck, the case with the most steps takes 490 s alone, and eight may share the card. */
+enum { SECONDS_A_SAMPLED_RUN = 7200 };
 
-static struct { int64_t number, count; } part = {1, 1};
+static struct {
+  int64_t number, count;
+  const char *name; /* NULL unless one was asked for */
+} part = {1, 1, NULL};
 
 typedef struct target {
   const variant *variant, *engine;
@@ -156,9 +160,13 @@ static void run_algorithm(target *self, som_algorithm algorithm) {
                             .gpu_shapes = self->engine->adaptive && self->engine->on_gpu,
                             .forms = self->engine->adaptive,
                             .extremes = self->engine->any_magnitude});
-  each (words, cases)
-    if (self->listed++ % part.count == part.number - 1)
-      check_case(self, *words);
+  each (words, cases) {
+    if (self->listed++ % part.count != part.number - 1)
+      continue;
+    if (part.name)
+      print_message("case %d: %s\n", self->listed, *words);
+    check_case(self, *words);
+  }
 }
 
 static void conforms(void **state) {
@@ -177,15 +185,21 @@ static void conforms(void **state) {
     run_algorithm(&self, SOM_ONLINE);
   }
   assert_true(pool_free(self.workers));
+  if (part.name && self.listed && self.passed == 0)
+    fail_test("part %s has no case that %s accepts; the whole has %d", part.name, name,
+              self.listed);
   if (!self.variant->algorithms || (available && self.passed == 0))
     fail_test("%s passed no case; its descriptor must name an algorithm and a metric", name);
   if (!available)
     skip();
   print_message("%d cases passed, %d refused as its descriptor says\n", self.passed, self.refused);
+  if (part.name)
+    print_message("That is only part %s of its %d cases.\n", part.name, self.listed);
 }
 
 static bool choose_part(const char *text) {
   g_auto(GStrv) words = g_strsplit(text, "/", -1);
+  part.name = text;
   return g_strv_length(words) == 2 &&
          g_ascii_string_to_signed(words[1], 10, 1, INT_MAX, &part.count, NULL) &&
          g_ascii_string_to_signed(words[0], 10, 1, part.count, &part.number, NULL);
