@@ -18,7 +18,7 @@
 #include "impl/tests/targets.h"
 
 enum { PROBED_STEPS = 8, SAMPLED_STEPS = 16, SECONDS_A_RUN = 600 };
-/* Under racecheck, the case with the most steps takes 490 s alone, and eight may share the card. */
+/* Under racecheck, a part can take over 28 minutes when several share the card. */
 enum { SECONDS_A_SAMPLED_RUN = 7200 };
 
 static struct {
