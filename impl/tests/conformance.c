@@ -43,7 +43,7 @@ static bool may_refuse(const target *self, const json_t *params) {
                        &(som_error){0});
 }
 
-/* A checker waits after every launch, so under one the further runs could show no race. */
+/* A checker is slow and alters the timing, so the repeats that look for races run without one. */
 static bool is_wrapped(void) {
   const char *wrapper = g_getenv("SOMBENCH_WRAPPER");
   return wrapper && *wrapper;
